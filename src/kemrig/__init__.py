@@ -1,0 +1,1 @@
+"""A harness that tests and benchmarks post-quantum KEMs."""

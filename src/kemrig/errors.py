@@ -1,0 +1,43 @@
+"""The errors that users see: a cause, then a remedy, and never a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class KemrigError(Exception):
+    """Something that was asked for did not work."""
+
+    exit_status = 1
+
+    def __init__(self, cause: str, hint: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n  {self.hint}" if self.hint else self.cause
+
+
+class UsageError(KemrigError):
+    """A wrong call or configuration."""
+
+    exit_status = 2
+
+
+class BuildError(KemrigError):
+    """A compiler, linker or Makefile refused."""
+
+
+class TargetError(KemrigError):
+    """A runner crashed, hung or could not be reached."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
+    """The error for a misspelt name, with the nearest valid one."""
+    choices = sorted(set(known))
+    nearest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0)
+    if not nearest:
+        return UsageError(f"unknown {kind} '{name}'", f"there is no {kind} to choose from")
+    return UsageError(
+        f"unknown {kind} '{name}'", f"did you mean '{nearest[0]}'? Choose from {', '.join(choices)}"
+    )

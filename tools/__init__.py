@@ -1,0 +1,1 @@
+"""Table generators and range proofs for the C code."""
