@@ -1,0 +1,15 @@
+/* The SHA-512 compression function. A build links exactly one sha512_blocks.c. */
+#ifndef KEMRIG_SHA512_BLOCKS_H
+#define KEMRIG_SHA512_BLOCKS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define sha512_blocks kemrig_sha512_blocks
+
+enum { SHA512_BLOCK_BYTES = 128 };
+
+/* Absorbs whole blocks, possibly none. The input needs no alignment. */
+void sha512_blocks(uint64_t state[8], const uint8_t *in, size_t blocks);
+
+#endif
