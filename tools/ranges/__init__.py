@@ -1,0 +1,1 @@
+"""Proves that the Neon multipliers never overflow. See docs/range-proofs.md."""

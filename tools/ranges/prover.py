@@ -1,0 +1,197 @@
+"""Compiles a multiplier against the stand-in intrinsics, runs it, and reads the verdict."""
+
+import hashlib
+import os
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from tools.ranges import intrinsics
+
+ROOT = Path(__file__).resolve().parents[2]
+NATIVE = Path(__file__).resolve().parent / "native"
+FAMILY = ROOT / "families" / "ntruprime"
+TIMEOUT = 600
+CFLAGS = (
+    "-std=gnu11",
+    "-g",
+    "-fno-pie",
+    "-ftrivial-auto-var-init=pattern",
+    "-Werror=implicit-function-declaration",
+    "-Werror=int-conversion",
+    "-Werror=incompatible-pointer-types",
+)
+# These let the runtime see each stage begin, and each read of memory that bypasses the intrinsics.
+HOOKS = (
+    "-finstrument-functions",
+    "-finstrument-functions-exclude-file-list=arm_neon.h",
+    "-fsanitize=kernel-address",
+    "--param=asan-instrumentation-with-call-threshold=0",
+    "--param=asan-instrument-writes=0",
+    "-Dmemcpy=sym_memmove",
+    "-Dmemmove=sym_memmove",
+)
+# A reduction maps one vector to another of its type, and says so in its name.
+REDUCTION = re.compile(r"\b(\w+x\d+_t)\s+(\w*(?:reduce|centre)\w*)\(\1 \w+\)")
+
+
+class ToolError(Exception):
+    """No verdict: the sources do not compile, or do something that the prover cannot follow."""
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    sources: tuple[Path, ...]
+    defines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The largest magnitude that a stage stores or observes in lanes of one width."""
+
+    function: str
+    stage: str
+    bits: int
+    bound: int
+
+
+@dataclass(frozen=True)
+class Verdict:
+    failure: str | None  # the cause, then the call chain from the inside out
+    peaks: tuple[Peak, ...]
+    reductions: tuple[str, ...]  # the call sites that ran
+
+
+def _output(*command: object, text: str | None = None) -> str:
+    arguments = [str(word) for word in command]
+    try:
+        done = subprocess.run(
+            arguments, input=text, capture_output=True, text=True, timeout=TIMEOUT
+        )
+    except FileNotFoundError as error:
+        raise ToolError(f"{arguments[0]} is missing: install gcc, g++ and make") from error
+    if done.returncode:
+        raise ToolError(f"{arguments[0]} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def _relative(place: str) -> str:
+    return os.path.normpath(place).removeprefix(f"{ROOT}/")
+
+
+def multiplier_of(directory: Path) -> Multiplier:
+    """The multiplier that a variant's Makefile names."""
+    lines = _output("make", "-s", "-C", directory, "describe").splitlines()
+    values = dict(line.split("=", 1) for line in lines if "=" in line)
+    sources = tuple((FAMILY / name).resolve() for name in values["MUL"].split())
+    return Multiplier(sources, tuple(word.removeprefix("-D") for word in values["DEFINES"].split()))
+
+
+def neon_variants() -> list[Path]:
+    return sorted(path.parent for path in ROOT.glob("crypto_kem/*/neon-*/Makefile"))
+
+
+def _runtime() -> Path:
+    """The directory that holds arm_neon.h and lanes.o, built once for each version of them."""
+    header = intrinsics.header()
+    sources = [path.read_text() for path in sorted(NATIVE.iterdir())]
+    digest = hashlib.sha256("".join([header, *sources]).encode()).hexdigest()[:16]
+    directory = ROOT / "build" / "ranges" / digest
+    directory.mkdir(parents=True, exist_ok=True)
+    with FileLock(directory / "lock"):
+        if not (directory / "lanes.o").exists():
+            (directory / "arm_neon.h").write_text(header)
+            partial = directory / "partial.o"
+            _output("g++", "-std=c++17", "-O2", "-c", NATIVE / "lanes.cpp", "-o", partial)
+            partial.rename(directory / "lanes.o")
+    return directory
+
+
+def _with_optional_reductions(preprocessed: str) -> Iterator[str]:
+    """The same lines, with a run-time switch on each call of a reduction."""
+    types = {name: vector for vector, name in REDUCTION.findall(preprocessed)}
+    for vector in set(types.values()):
+        preprocessed = preprocessed.replace(
+            f"}} {vector};", f"}} {vector}; static {vector} sym_{vector}({vector} a) {{return a;}}"
+        )
+    file, number = "", 0
+    calls = Counter[str]()
+
+    def switched(call: re.Match[str]) -> str:
+        if call[1] or call[2] not in types:
+            return call[0]
+        site = f"{file}:{number}: {call[2]}"
+        calls[site] += 1
+        site += f" (call {calls[site]})" if calls[site] > 1 else ""
+        return f'(sym_keeps("{site}") ? {call[2]} : sym_{types[call[2]]})('
+
+    for line in preprocessed.splitlines():
+        if marker := re.match(r'# (\d+) "(.*)"', line):
+            file, number = _relative(marker[2]), int(marker[1])
+            yield line
+            continue
+        yield line if file.endswith("arm_neon.h") else re.sub(r"(\w+_t )?(\w+)\(", switched, line)
+        number += 1
+
+
+class Prover:
+    """One multiplier, built in a directory that the caller owns."""
+
+    def __init__(self, multiplier: Multiplier, directory: Path) -> None:
+        runtime = _runtime()
+        flags = [*CFLAGS, *(f"-D{define}" for define in multiplier.defines)]
+        flags += [f"-I{path}" for path in (runtime, NATIVE, ROOT / "common", FAMILY)]
+        objects = [directory / f"{index}.o" for index in range(len(multiplier.sources))]
+        for source, target in zip(multiplier.sources, objects, strict=True):
+            text = _output("gcc", *flags, *HOOKS, "-E", source)
+            text = "\n".join(_with_optional_reductions(text))
+            _output("gcc", *flags, *HOOKS, "-xcpp-output", "-c", "-", "-o", target, text=text)
+        self._program = directory / "prove"
+        inputs = [NATIVE / "driver.c", *objects, runtime / "lanes.o", "-lstdc++", "-lm"]
+        _output("gcc", *flags, "-no-pie", "-rdynamic", *inputs, "-o", self._program)
+
+    def prove(self, without: str = "") -> Verdict:
+        """The verdict over all operands, optionally with one call of a reduction deleted."""
+        return self._run("symbolic", without)
+
+    def compare_with_schoolbook(self) -> Verdict:
+        """Runs the stand-in intrinsics on ordinary numbers."""
+        return self._run("concrete", "")
+
+    def needless_reductions(self, proof: Verdict) -> list[str]:
+        return [site for site in proof.reductions if not self.prove(without=site).failure]
+
+    def _run(self, mode: str, without: str) -> Verdict:
+        done = subprocess.run(
+            [self._program, mode],
+            env=os.environ | {"RANGES_DELETE": without},
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
+        )
+        failure, peaks, reductions = None, [], set()
+        for kind, *fields in (line.split("\t") for line in done.stdout.splitlines()):
+            if kind == "peak":
+                peaks.append(Peak(fields[0], fields[1], int(fields[2]), int(fields[3])))
+            elif kind == "reduction":
+                reductions.add(fields[0])
+            else:
+                failure = "\n".join([f"{kind}: {fields[0]}", *self._call_chain(fields[1:])])
+                if kind == "unsupported":
+                    raise ToolError(failure)
+        if done.returncode and not failure:
+            raise ToolError(f"the multiplier crashed ({done.returncode}): is a vector left unset?")
+        return Verdict(failure, tuple(peaks), tuple(sorted(reductions)))
+
+    def _call_chain(self, addresses: Sequence[str]) -> Iterator[str]:
+        lines = _output("addr2line", "-fe", self._program, text="\n".join(addresses)).splitlines()
+        for function, place in zip(lines[::2], lines[1::2], strict=True):
+            if "arm_neon.h" in place:
+                yield f"  in {function}"
+            elif re.search(r"\.[ch]:\d", place):
+                yield f"  at {_relative(place.split(' (')[0])} ({function})"
