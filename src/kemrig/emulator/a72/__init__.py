@@ -1,0 +1,1 @@
+"""The Cortex-A72: its decoder and its pipeline model."""

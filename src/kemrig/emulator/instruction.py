@@ -1,0 +1,48 @@
+"""What a processor's decoder tells the tracer about one instruction."""
+
+import struct
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Flow(IntEnum):
+    PLAIN = 0
+    CONDITIONAL = 1
+    JUMP = 2
+    CALL = 3
+    RETURN = 4
+    INDIRECT_JUMP = 5
+    INDIRECT_CALL = 6
+
+
+class Event(IntEnum):
+    NONE = 0
+    BRANCH = 1
+    ADDRESS = 2
+    DIVISION = 3
+
+
+class Operands(NamedTuple):
+    """The address `first + (second << shift) + offset`, or a dividend and a divisor.
+
+    Registers go by Unicorn's numbers, and 0 reads as zero.
+    """
+
+    event: Event = Event.NONE
+    first: int = 0
+    second: int = 0
+    signed_index: bool = False
+    shift: int = 0
+    offset: int = 0
+
+
+_HEADER = struct.Struct("=4B4Hi")
+
+
+def pack(flow: Flow, operands: Operands, timing: bytes | None) -> bytes:
+    """A `struct instruction`. `timing` is None if the model cannot time it."""
+    event, *rest = operands
+    return _HEADER.pack(flow, event, False, timing is not None, *rest) + (timing or b"")
+
+
+REFUSED = _HEADER.pack(Flow.PLAIN, Event.NONE, True, False, 0, 0, 0, 0, 0)

@@ -1,0 +1,59 @@
+"""Compile the hooks and a processor's model into a shared library, once for each content."""
+
+import ctypes
+import functools
+import hashlib
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from kemrig.errors import BuildError
+
+_HERE = Path(__file__).parent
+_TIMEOUT_SECONDS = 300
+
+# Without a C library zig has nothing of its own to build first.
+_FLAGS = (
+    *("-std=c11", "-O3", "-g0", "-mcpu=baseline", "-shared", "-fPIC", "-nostdlib"),
+    *("-ffreestanding", "-fno-stack-protector", "-fno-sanitize=undefined", "-Wl,-Bsymbolic"),
+)
+
+
+@functools.cache
+def load(cpu: str) -> ctypes.CDLL:
+    """The library for the processor whose sources are in the folder `cpu`."""
+    files = sorted([*_HERE.glob("*.[ch]"), *(_HERE / cpu).glob("*.[ch]")])
+    content = repr((sys.platform, platform.machine(), _FLAGS, [f.read_bytes() for f in files]))
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kemrig"
+    target = cache / f"hooks-{cpu}-{hashlib.sha256(content.encode()).hexdigest()[:16]}.so"
+    try:
+        if not target.exists():
+            _build([file for file in files if file.suffix == ".c"], target)
+        return ctypes.CDLL(str(target))
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BuildError(
+            f"cannot set up the emulator's hooks: {error}",
+            f"delete {target}, or point XDG_CACHE_HOME at a writable directory",
+        ) from error
+
+
+def _build(sources: list[Path], target: Path) -> None:
+    """Builds aside and renames, so that concurrent first uses each see a whole file."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        built = Path(folder) / target.name
+        result = subprocess.run(
+            [sys.executable, "-m", "ziglang", "cc", *_FLAGS, *map(str, sources), "-o", str(built)],
+            capture_output=True,
+            text=True,
+            timeout=_TIMEOUT_SECONDS,
+        )
+        if result.returncode:
+            raise BuildError(
+                f"cannot compile the emulator's hooks:\n{result.stderr.strip()}",
+                "check that the ziglang package is installed",
+            )
+        built.replace(target)

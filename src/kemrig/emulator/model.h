@@ -1,0 +1,32 @@
+/* What the tracer asks of a processor's timing model. */
+#ifndef KEMRIG_EMULATOR_MODEL_H
+#define KEMRIG_EMULATOR_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How an instruction passes control on: Flow in instruction.py. */
+enum flow { PLAIN, CONDITIONAL, JUMP, CALL, RETURN, INDIRECT_JUMP, INDIRECT_CALL };
+
+/* Running totals. The busy cycles of each pipe follow FIRST_PIPE. */
+enum { CYCLES, INSTRUCTIONS, MULTIPLY, FIRST_PIPE, COUNTERS = 16 };
+
+struct model;
+struct timing; /* one instruction's cost, as the processor's decoder packs it */
+
+/* Python allocates this many zeroed bytes, then calls model_init. */
+size_t model_size(void);
+void model_init(struct model *model, const int32_t *parameters);
+
+/* Untraced code has run since the last instruction. */
+void model_resume(struct model *model);
+
+/* Times the next instruction. `address` is the lowest that it accesses, if any. */
+void model_execute(struct model *model, const struct timing *timing, uint32_t pc, uint32_t address,
+                   uint64_t counters[COUNTERS]);
+
+/* The instruction just timed was a branch at `pc`, and went to `target`. */
+void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t target);
+
+#endif

@@ -1,0 +1,57 @@
+"""What the emulator reports."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Observe = Literal["nothing", "timing", "profile", "trace"]
+
+
+@dataclass(frozen=True)
+class Node:
+    """One call path. `instructions`, `multiply` and `pipes` leave out the children."""
+
+    name: str
+    calls: int
+    self_cycles: int
+    total_cycles: int
+    instructions: int
+    multiply: int
+    pipes: dict[str, int]
+    children: list["Node"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """What ran between two hypercalls.
+
+    "trace" does not run the model, so it fills in only `instructions` and `digest`.
+    "nothing" fills in nothing.
+    """
+
+    cycles: int = 0
+    instructions: int = 0
+    multiply: int = 0  # the multiplier pipe's busy cycles: a floor under `cycles`
+    pipes: dict[str, int] = field(default_factory=dict)  # the busy cycles of each
+    tree: Node | None = None
+    digest: str | None = None  # of branch targets, data addresses and the operands of divisions
+
+
+@dataclass(frozen=True)
+class Execution:
+    """After a fault or a timeout, `status` is 128 plus the signal's number, as in a shell."""
+
+    stdout: bytes  # with standard error
+    status: int
+    fault: str | None
+    spans: list[Span]  # those that ended
+    timed_out: bool
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The instruction at which two traces first differ."""
+
+    kind: Literal["branch", "address", "division"]
+    function: str
+    file: str | None
+    line: int | None

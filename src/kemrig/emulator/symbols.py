@@ -1,0 +1,151 @@
+"""From an address in an ELF file of any architecture to its function and source line."""
+
+import bisect
+import io
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from elftools.common.exceptions import DWARFError, ELFError
+from elftools.dwarf.ranges import BaseAddressEntry
+from elftools.elf.elffile import ELFFile
+
+from kemrig.errors import TargetError
+
+_NO_TYPE, _FUNCTION = 0, 2
+_LOCAL = 0
+_EXECUTABLE_SECTION = 4
+_SYMBOL_64 = struct.Struct("<IBxHQQ")  # name, kind, section, address, size
+
+
+@dataclass(frozen=True)
+class Location:
+    function: str  # the innermost inlined one, if known; the address, if nothing is
+    file: str | None = None  # without its directory
+    line: int | None = None
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return self.function
+        return f"{self.function} at {self.file}" + (f":{self.line}" if self.line else "")
+
+
+class _Function(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
+class Symbols:
+    """Reads the symbol table, and DWARF 4 or 5 where the file has it, when first asked."""
+
+    def __init__(self, image: Path) -> None:
+        try:
+            self._elf = ELFFile(io.BytesIO(image.read_bytes()))
+        except (OSError, ELFError) as error:
+            raise TargetError(f"cannot read the symbols of {image}: {error}") from error
+
+    def function_starts(self) -> list[int]:
+        return [function.start for function in self._functions]
+
+    def function(self, address: int) -> str:
+        """The symbol that covers the address."""
+        at = bisect.bisect_right(self._functions, address, key=lambda function: function.start)
+        if at and address < self._functions[at - 1].end:
+            return self._functions[at - 1].name
+        return f"{address:#x}"
+
+    def locate(self, address: int) -> Location:
+        symbol = self.function(address)
+        if not self._elf.get_section_by_name(".debug_info"):
+            return Location(symbol)
+        try:
+            for unit in self._dwarf.iter_CUs():
+                if self._covers(unit.get_top_DIE(), address):
+                    function = self._innermost(unit.get_top_DIE(), address)
+                    return Location(function or symbol, *self._line(unit, address))
+        except (DWARFError, ELFError):
+            pass  # a fault is still worth reporting by its symbol
+        return Location(symbol)
+
+    @cached_property
+    def _functions(self) -> list[_Function]:
+        """Sorted. Assembly often gives neither type nor size, so global labels count too."""
+        code_ends = {
+            index: section["sh_addr"] + section["sh_size"]
+            for index, section in enumerate(self._elf.iter_sections())
+            if section["sh_flags"] & _EXECUTABLE_SECTION
+        }
+        found: dict[int, _Function] = {}
+        for name, kind, section, start, size in self._symbols():
+            is_function = kind & 15 == _FUNCTION
+            is_label = kind & 15 == _NO_TYPE and kind >> 4 != _LOCAL and start not in found
+            if section in code_ends and (is_function or is_label):
+                found[start] = _Function(start, start + size if size else code_ends[section], name)
+        return sorted(found.values())
+
+    def _symbols(self) -> Iterator[tuple[str, int, int, int, int]]:
+        """Unpacked directly, which is many times faster than through pyelftools."""
+        table = self._elf.get_section_by_name(".symtab")
+        if table is None or self._elf.elfclass != 64:
+            return
+        names = table.stringtable.data()
+        for at, kind, section, start, size in _SYMBOL_64.iter_unpack(table.data()):
+            name = names[at : names.index(0, at)].decode(errors="replace")
+            yield name, kind, section, start, size
+
+    @cached_property
+    def _dwarf(self) -> Any:
+        return self._elf.get_dwarf_info()
+
+    def _covers(self, entry: Any, address: int) -> bool:
+        return any(address in extent for extent in self._extents(entry))
+
+    def _extents(self, entry: Any) -> Iterator[range]:
+        attributes = entry.attributes
+        if "DW_AT_ranges" in attributes:
+            unit_start = entry.cu.get_top_DIE().attributes.get("DW_AT_low_pc")
+            base = unit_start.value if unit_start else 0
+            offset = attributes["DW_AT_ranges"].value
+            for item in self._dwarf.range_lists().get_range_list_at_offset(offset, entry.cu):
+                if isinstance(item, BaseAddressEntry):
+                    base = item.base_address
+                else:
+                    origin = 0 if item.is_absolute else base
+                    yield range(origin + item.begin_offset, origin + item.end_offset)
+        elif "DW_AT_low_pc" in attributes and "DW_AT_high_pc" in attributes:
+            low, high = attributes["DW_AT_low_pc"].value, attributes["DW_AT_high_pc"]
+            yield range(low, high.value + (0 if high.form.startswith("DW_FORM_addr") else low))
+
+    def _innermost(self, scope: Any, address: int) -> str | None:
+        for entry in scope.iter_children():
+            is_function = entry.tag in ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine")
+            if is_function and self._covers(entry, address):
+                return self._innermost(entry, address) or _name(entry)
+            if entry.tag == "DW_TAG_lexical_block" and (name := self._innermost(entry, address)):
+                return name
+        return None
+
+    def _line(self, unit: Any, address: int) -> tuple[str | None, int | None]:
+        program = self._dwarf.line_program_for_CU(unit)
+        if program is None:
+            return None, None
+        rows = (entry.state for entry in program.get_entries() if entry.state)
+        for row, following in pairwise(rows):
+            if not row.end_sequence and row.address <= address < following.address:
+                file = program["file_entry"][row.file - (program["version"] < 5)]
+                return PurePosixPath(file.name.decode(errors="replace")).name, row.line or None
+        return None, None
+
+
+def _name(entry: Any) -> str | None:
+    if "DW_AT_name" in entry.attributes:
+        return str(entry.attributes["DW_AT_name"].value.decode(errors="replace"))
+    for link in ("DW_AT_abstract_origin", "DW_AT_specification"):
+        if link in entry.attributes:
+            return _name(entry.get_DIE_from_attribute(link))
+    return None
