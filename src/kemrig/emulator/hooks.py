@@ -72,9 +72,9 @@ class Tracer(ctypes.Structure):
             **fields,
         )
 
-    def attach(self, engine: "unicorn.Uc", kind: int, hook: Any, at: int | None = None) -> None:
-        """Has the engine call a C function with this state: everywhere, or `at` one address."""
-        first, last = (1, 0) if at is None else (at, at)
+    def attach(self, engine: "unicorn.Uc", kind: int, hook: Any, at: range | None = None) -> None:
+        """Has the engine call a C function with this state: everywhere, or `at` some addresses."""
+        first, last = (1, 0) if at is None else (at[0], at[-1])
         status = uclib.uc_hook_add(
             engine._uch,
             ctypes.byref(ctypes.c_size_t()),

@@ -23,8 +23,7 @@ from kemrig.emulator.symbols import Symbols
 
 _HYPERCALL, _BEGIN_SPAN, _END_SPAN = 0x4B00, 1, 2  # the hooks answer the third themselves
 _UNDEFINED, _SUPERVISOR_CALL, _PREFETCH_ABORT, _DATA_ABORT = 1, 2, 3, 4  # QEMU's exception numbers
-_ARGUMENTS = (arm64.UC_ARM64_REG_X0, arm64.UC_ARM64_REG_X1)
-_ARGUMENTS += (arm64.UC_ARM64_REG_X2, arm64.UC_ARM64_REG_X3)
+_ARGUMENTS = range(arm64.UC_ARM64_REG_X0, arm64.UC_ARM64_REG_X3 + 1)
 _ACCESSES = {
     unicorn.UC_MEM_READ_UNMAPPED: "read from",
     unicorn.UC_MEM_WRITE_UNMAPPED: "write to",
@@ -74,7 +73,9 @@ class Machine:
         engine.mem_map_ptr(0, memory.SIZE, unicorn.UC_PROT_ALL, address_of(self._memory.bytes))
         engine.reg_write(arm64.UC_ARM64_REG_CPACR_EL1, _ENABLE_VECTORS)
         self.tracer.attach(engine, unicorn.UC_HOOK_TLB_FILL, self._hooks.on_tlb_miss)
-        self.tracer.attach(engine, unicorn.UC_HOOK_MEM_UNMAPPED, self._hooks.on_bad_access)
+        # Any memory hook that covers a page slows every store to it.
+        beyond = range(memory.SIZE, memory.SIZE + memory.PAGE)
+        self.tracer.attach(engine, unicorn.UC_HOOK_MEM_UNMAPPED, self._hooks.on_bad_access, beyond)
         self.tracer.attach(engine, unicorn.UC_HOOK_INTR, self._hooks.on_exception)
         return engine
 
@@ -82,7 +83,8 @@ class Machine:
         """Hooks, unlike planted traps, leave data among the code as it is."""
         engine, code = self._new_engine(), self._memory.code
         for offset in decode.refused_offsets(self._memory.bytes[code.start : code.stop]):
-            self.tracer.attach(engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, code[offset])
+            at = code[offset : offset + 1]
+            self.tracer.attach(engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, at)
         return engine
 
     @property
