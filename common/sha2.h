@@ -1,4 +1,5 @@
-/* SHA-2 (FIPS 180-4) behind PQClean's API. Contexts hold their state inline. */
+/* SHA-2 (FIPS 180-4) behind PQClean's API, for messages under 2^61 bytes. Contexts hold their state
+ * inline. */
 #ifndef KEMRIG_SHA2_H
 #define KEMRIG_SHA2_H
 
