@@ -49,7 +49,7 @@ def outputs() -> dict[str, str]:
         __name__,
         constants(),
         array(
-            "Node n of the radix-2 tree multiplies by x to this power; its children are 2n, 2n + 1.",
+            "The power of x at node n of the radix-2 tree, whose children are 2n and 2n + 1.",
             "uint8_t",
             "gsb_twiddle",
             [2 * int(f"{node:04b}"[::-1], 2) for node in range(COLUMNS // 2)],

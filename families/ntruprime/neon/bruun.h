@@ -26,9 +26,15 @@ INLINE lane_factor lane_factor_load(const int16_t *row)
 /* The centred constant w in every lane. */
 #define LANE_FACTOR(w) ((lane_factor){vdupq_n_s16(w), vdupq_n_s16(BARRETT_SCALED(w))})
 
+/* barrett_mul, with the low product hidden from Clang, which would turn the mls into three steps.
+ */
 INLINE int16x8_t lane_factor_mul(int16x8_t a, lane_factor factor)
 {
-    return barrett_mul(a, factor.w, factor.scaled);
+    int16x8_t low = vmulq_s16(a, factor.w);
+#if defined(__aarch64__) && defined(__clang__)
+    __asm__("" : "+w"(low));
+#endif
+    return vmlsq_s16(low, vqrdmulhq_s16(a, factor.scaled), modulus());
 }
 
 /* The residues, from the terms that they share and those whose sign differs. */

@@ -47,7 +47,7 @@ NOINLINE void gsb_bruun(int16_t *spectrum)
         gsb_split_half(spectrum + i, LANE_FACTOR(GSB_ALPHA_MINUS), LANE_FACTOR(GSB_GAMMA_MINUS));
 }
 
-/* spectrum <- spectrum * other / 2^16. In: within +-6200. Out: within +-9100. */
+/* spectrum <- spectrum * other / 2^16. In: within +-6200. Out: within +-7900. */
 NOINLINE void gsb_trinomial_products(int16_t *spectrum, const int16_t *other)
 {
     static const int16_t alphas[4][2] = {
@@ -87,7 +87,7 @@ INLINE void gsb_join_half(int16_t *half, lane_factor over_alpha, lane_factor gam
     gsb_store(half, v, 8, GSB_ELEMENT);
 }
 
-/* Undoes gsb_bruun, times 4. In: within +-9100. Out: within +-9900. */
+/* Undoes gsb_bruun, times 4. In: within +-7900. Out: within +-9700. */
 NOINLINE void gsb_bruun_inverse(int16_t *spectrum)
 {
     ROLLED

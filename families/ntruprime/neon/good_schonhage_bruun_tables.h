@@ -21,7 +21,7 @@ enum {
     GSB_SCALE = 1701,
 };
 
-/* Node n of the radix-2 tree multiplies by x to this power; its children are 2n, 2n + 1. */
+/* The power of x at node n of the radix-2 tree, whose children are 2n and 2n + 1. */
 static const uint8_t gsb_twiddle[16] ALIGNED = {0, 16, 8, 24, 4, 20, 12, 28, 2, 18, 10, 26, 6, 22, 14, 30};
 
 /* The block at (row, column). */

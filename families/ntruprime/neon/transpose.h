@@ -6,7 +6,7 @@
 
 #include "compiler.h"
 
-/* Exchanges lane j of v[i] with lane i of v[j]. Each perfect shuffle rotates the six bits of (i, j)
+/* Exchanges lane j of v[i] with lane i of v[j]. Each round of unzips rotates the six bits of (i, j)
  * by one place, so three of them exchange i and j. */
 INLINE void transpose_8x8(int16x8_t v[8])
 {
@@ -15,8 +15,8 @@ INLINE void transpose_8x8(int16x8_t v[8])
         int16x8_t shuffled[8];
         UNROLL
         for (int i = 0; i < 4; i++) {
-            shuffled[2 * i] = vzip1q_s16(v[i], v[i + 4]);
-            shuffled[2 * i + 1] = vzip2q_s16(v[i], v[i + 4]);
+            shuffled[i] = vuzp1q_s16(v[2 * i], v[2 * i + 1]);
+            shuffled[i + 4] = vuzp2q_s16(v[2 * i], v[2 * i + 1]);
         }
         UNROLL
         for (int i = 0; i < 8; i++)
