@@ -1,0 +1,330 @@
+/* Batcher's merge exchange (Knuth, TAOCP 5.2.2, Algorithm M), blocked for the Neon registers.
+ *
+ * The network has one phase for each power of two p, from the largest down. Call entry i "even" if
+ * i & p is 0, and entry i + p its "odd" partner. The phase orders every even entry with its
+ * partner; then, for each power of two q from the largest down to 2p, it orders odd entry i + p
+ * with even entry i + q. Afterwards entries p apart are in order.
+ *
+ * The words are copied to a grid of vectors, padded with the largest value. With p and q counted in
+ * vectors:
+ *   p >= columns          stays within one column, which fits the registers: sort_columns
+ *   p < columns <= q      stays within two columns, which also fit:          merge_columns
+ *   q < columns           streams through the grid, three layers at a time:  sweep
+ * The last two phases pair lanes of one vector. Shuffling even entries into even vectors, and odd
+ * into odd, turns each into the phase p = 1 followed by layers that shift lanes.
+ */
+#include "sort.h"
+
+#include <arm_neon.h>
+#include <string.h>
+
+#include "compiler.h"
+
+enum {
+    SORT_MAX_ROWS = 14,
+    SORT_MAX_COLUMNS = 32,
+    SORT_CAPACITY = 4 * 10 * SORT_MAX_COLUMNS, /* words in the largest grid */
+    SWEEP_STEP = 4,                            /* pairs of vectors that a sweep takes at once */
+};
+
+typedef struct {
+    uint32x4_t *cells; /* row by row, then two rows of padding for sweeps to run into */
+    size_t rows, columns;
+} sort_grid;
+
+INLINE void order_lanes(uint32x4_t *low, uint32x4_t *high)
+{
+    uint32x4_t least = vminq_u32(*low, *high);
+    *high = vmaxq_u32(*low, *high);
+    *low = least;
+}
+
+/* All phases of the network on at most 16 vectors. */
+INLINE void sort_registers(uint32x4_t *v, int count)
+{
+    UNROLL
+    for (int log_p = 3; log_p >= 0; log_p--) {
+        int p = 1 << log_p;
+        UNROLL
+        for (int i = 0; i < count; i++)
+            if (!(i & p) && i + p < count)
+                order_lanes(&v[i], &v[i + p]);
+        UNROLL
+        for (int log_q = 3; log_q > 0; log_q--) {
+            int q = 1 << log_q;
+            UNROLL
+            for (int i = 0; i < count; i++)
+                if (q > p && !(i & p) && i + q < count)
+                    order_lanes(&v[i + p], &v[i + q]);
+        }
+    }
+}
+
+/* Fills each column with the next words of x[0..n), sorted lane by lane. */
+INLINE void sort_columns_of(sort_grid grid, const uint32_t *x, size_t n, int rows)
+{
+    uint32_t padded[4 * SORT_MAX_ROWS];
+    size_t height = 4 * (size_t)rows;
+    ROLLED
+    for (size_t column = 0; column < grid.columns; column++) {
+        const uint32_t *from = x;
+        size_t taken = n < height ? n : height;
+        if (taken < height) {
+            memset(padded, 0xff, sizeof padded);
+            from = memcpy(padded, x, taken * sizeof *x);
+        }
+        x += taken;
+        n -= taken;
+
+        uint32x4_t v[SORT_MAX_ROWS];
+        UNROLL
+        for (int i = 0; i < rows; i++)
+            v[i] = vld1q_u32(from + 4 * i);
+        sort_registers(v, rows);
+        UNROLL
+        for (int i = 0; i < rows; i++)
+            grid.cells[column + i * grid.columns] = v[i];
+    }
+}
+
+/* The layers of phase p down to q = columns. */
+INLINE void merge_columns_of(sort_grid grid, size_t p, int rows)
+{
+    ROLLED
+    for (size_t column = 0; column < grid.columns; column = (column + p + 1) & ~p) {
+        uint32x4_t *evens = grid.cells + column, *odds = evens + p;
+        uint32x4_t even[SORT_MAX_ROWS], odd[SORT_MAX_ROWS];
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            even[i] = evens[i * grid.columns];
+            odd[i] = odds[i * grid.columns];
+            order_lanes(&even[i], &odd[i]);
+        }
+        UNROLL
+        for (int layer = 3; layer >= 0; layer--) {
+            UNROLL
+            for (int i = 0; i < rows; i++)
+                if (i + (1 << layer) < rows)
+                    order_lanes(&odd[i], &even[i + (1 << layer)]);
+        }
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            evens[i * grid.columns] = even[i];
+            odds[i * grid.columns] = odd[i];
+        }
+    }
+}
+
+static NOINLINE void sort_columns(const sort_grid *grid, const uint32_t *x, size_t n)
+{
+    if (grid->rows == 8)
+        sort_columns_of(*grid, x, n, 8);
+    else if (grid->rows == 10)
+        sort_columns_of(*grid, x, n, 10);
+    else if (grid->rows == 12)
+        sort_columns_of(*grid, x, n, 12);
+    else
+        sort_columns_of(*grid, x, n, 14);
+}
+
+static NOINLINE void merge_columns(const sort_grid *grid, size_t p)
+{
+    if (grid->rows == 8)
+        merge_columns_of(*grid, p, 8);
+    else if (grid->rows == 10)
+        merge_columns_of(*grid, p, 10);
+    else if (grid->rows == 12)
+        merge_columns_of(*grid, p, 12);
+    else
+        merge_columns_of(*grid, p, 14);
+}
+
+/* The vectors that a sweep holds. After a step, odd[] and even[0..SWEEP_STEP] have passed all of
+ * its layers. */
+typedef struct {
+    uint32x4_t even[2 * SWEEP_STEP], odd[SWEEP_STEP];
+} sweep_window;
+
+INLINE void sweep_start(sweep_window *w, const uint32x4_t *at, size_t stride)
+{
+    UNROLL
+    for (int i = 0; i < SWEEP_STEP; i++)
+        w->even[SWEEP_STEP + i] = at[i * stride];
+}
+
+/* Moves the window on to at, and applies the layers q = stride << (layers - 1), ..., stride. */
+INLINE void sweep_step(sweep_window *w, const uint32x4_t *at, size_t p, size_t stride, int layers)
+{
+    UNROLL
+    for (int i = 0; i < SWEEP_STEP; i++) {
+        w->even[i] = w->even[SWEEP_STEP + i];
+        w->even[SWEEP_STEP + i] = at[(SWEEP_STEP + i) * stride];
+        w->odd[i] = at[i * stride + p];
+    }
+    UNROLL
+    for (int layer = layers - 1; layer >= 0; layer--) {
+        UNROLL
+        for (int i = 0; i < SWEEP_STEP; i++)
+            order_lanes(&w->odd[i], &w->even[i + (1 << layer)]);
+    }
+}
+
+INLINE void sweep(sort_grid grid, size_t p, size_t stride, int layers)
+{
+    uint32x4_t *end = grid.cells + grid.rows * grid.columns;
+    ROLLED
+    for (size_t first = 0; first < stride; first = (first + p + 1) & ~p) {
+        sweep_window w;
+        sweep_start(&w, grid.cells + first, stride);
+        ROLLED
+        for (uint32x4_t *at = grid.cells + first; at < end; at += SWEEP_STEP * stride) {
+            sweep_step(&w, at, p, stride, layers);
+            UNROLL
+            for (int i = 0; i < SWEEP_STEP; i++) {
+                at[i * stride] = w.even[i];
+                at[i * stride + p] = w.odd[i];
+            }
+        }
+    }
+}
+
+/* The layers of phase p down to q = last, where columns / last is 1, 2, 4 or 8. */
+static NOINLINE void merge_down_to(const sort_grid *grid, size_t p, size_t last)
+{
+    merge_columns(grid, p);
+    if (grid->columns == 2 * last)
+        sweep(*grid, p, last, 1);
+    else if (grid->columns == 4 * last)
+        sweep(*grid, p, last, 2);
+    else if (grid->columns == 8 * last)
+        sweep(*grid, p, last, 3);
+}
+
+/* The phase of whole neighbouring vectors. Leaves the low halves of each pair of vectors in the
+ * even one, and the high halves in the odd one. */
+static NOINLINE void merge_vectors(const sort_grid *grid)
+{
+    merge_down_to(grid, 1, 16);
+    uint32x4_t *at = grid->cells, *end = at + grid->rows * grid->columns;
+    sweep_window w;
+    sweep_start(&w, at, 2);
+    ROLLED
+    for (; at < end; at += 2 * SWEEP_STEP) {
+        sweep_step(&w, at, 1, 2, 3);
+        UNROLL
+        for (int i = 0; i < SWEEP_STEP; i++) {
+            uint64x2_t even = vreinterpretq_u64_u32(w.even[i]);
+            uint64x2_t odd = vreinterpretq_u64_u32(w.odd[i]);
+            at[2 * i] = vreinterpretq_u32_u64(vzip1q_u64(even, odd));
+            at[2 * i + 1] = vreinterpretq_u32_u64(vzip2q_u64(even, odd));
+        }
+    }
+}
+
+/* The phase of words two apart. Leaves even words in even vectors, and odd words in odd ones. */
+static NOINLINE void merge_halves(const sort_grid *grid)
+{
+    merge_down_to(grid, 1, 16);
+    uint32x4_t *at = grid->cells, *end = at + grid->rows * grid->columns;
+    uint32x4_t behind = vextq_u32(at[0], at[0], 2);
+    sweep_window w;
+    sweep_start(&w, at, 2);
+    ROLLED
+    for (; at < end; at += 2 * SWEEP_STEP) {
+        sweep_step(&w, at, 1, 2, 3);
+        UNROLL
+        for (int i = 0; i < SWEEP_STEP; i++) {
+            uint32x4_t ahead = vextq_u32(w.even[i], w.even[i + 1], 2);
+            order_lanes(&w.odd[i], &ahead);
+            uint32x4_t even = vextq_u32(behind, ahead, 2);
+            behind = ahead;
+            at[2 * i] = vtrn1q_u32(even, w.odd[i]);
+            at[2 * i + 1] = vtrn2q_u32(even, w.odd[i]);
+        }
+    }
+}
+
+/* The phase of neighbouring words. Writes the first n words to x. */
+static NOINLINE void merge_words(uint32_t *x, size_t n, const sort_grid *grid)
+{
+    merge_down_to(grid, 1, 16);
+    const uint32x4_t *at = grid->cells;
+    uint32x4_t behind2 = vextq_u32(at[0], at[0], 2), behind1 = vextq_u32(at[0], at[0], 1);
+    uint32_t last[8 * SWEEP_STEP];
+    sweep_window w;
+    sweep_start(&w, at, 2);
+    ROLLED
+    for (size_t done = 0; done < n; done += 8 * SWEEP_STEP, at += 2 * SWEEP_STEP) {
+        uint32_t *to = n - done < 8 * SWEEP_STEP ? last : x + done;
+        sweep_step(&w, at, 1, 2, 3);
+        UNROLL
+        for (int i = 0; i < SWEEP_STEP; i++) {
+            uint32x4_t ahead2 = vextq_u32(w.even[i], w.even[i + 1], 2);
+            order_lanes(&w.odd[i], &ahead2);
+            uint32x4_t ahead1 = vextq_u32(behind2, ahead2, 3);
+            order_lanes(&w.odd[i], &ahead1);
+            uint32x4_t even = vextq_u32(behind1, ahead1, 3);
+            behind2 = ahead2;
+            behind1 = ahead1;
+            vst1q_u32(to + 8 * i, vzip1q_u32(even, w.odd[i]));
+            vst1q_u32(to + 8 * i + 4, vzip2q_u32(even, w.odd[i]));
+        }
+    }
+    size_t rest = n % (8 * SWEEP_STEP);
+    memcpy(x + (n - rest), last, rest * sizeof *x);
+}
+
+/* n <= SORT_CAPACITY. */
+static NOINLINE void sort_in_grid(uint32_t *x, size_t n)
+{
+    uint32x4_t cells[SORT_CAPACITY / 4 + 2 * SORT_MAX_COLUMNS];
+    sort_grid grid = {cells, 8, n <= 4 * SORT_MAX_ROWS * 16 ? 16 : SORT_MAX_COLUMNS};
+    while (4 * grid.rows * grid.columns < n)
+        grid.rows += 2;
+    for (size_t i = 0; i < 2 * grid.columns; i++)
+        cells[grid.rows * grid.columns + i] = vdupq_n_u32(UINT32_MAX);
+
+    sort_columns(&grid, x, n);
+    for (size_t p = grid.columns / 2; p > 1; p /= 2)
+        merge_down_to(&grid, p, 2 * p);
+    merge_vectors(&grid);
+    merge_halves(&grid);
+    merge_words(x, n, &grid);
+}
+
+enum { SORT_BLOCK = SORT_CAPACITY / 2 };
+
+/* Sorts the blocks at low and high as one array. Only the block at high may be cut short by n. */
+static NOINLINE void order_blocks(uint32_t *x, size_t n, size_t low, size_t high)
+{
+    uint32_t both[2 * SORT_BLOCK];
+    size_t rest = n - high < SORT_BLOCK ? n - high : SORT_BLOCK;
+    memcpy(both, x + low, SORT_BLOCK * sizeof *x);
+    memcpy(both + SORT_BLOCK, x + high, rest * sizeof *x);
+    sort_in_grid(both, SORT_BLOCK + rest);
+    memcpy(x + low, both, SORT_BLOCK * sizeof *x);
+    memcpy(x + high, both + SORT_BLOCK, rest * sizeof *x);
+}
+
+/* The same network on blocks, for arrays that outgrow the grid. */
+static void sort_in_blocks(uint32_t *x, size_t n)
+{
+    size_t top = 1;
+    while (2 * top * SORT_BLOCK < n)
+        top *= 2;
+    for (size_t p = top; p > 0; p /= 2) {
+        for (size_t i = 0; (i + p) * SORT_BLOCK < n; i = (i + p + 1) & ~p)
+            order_blocks(x, n, i * SORT_BLOCK, (i + p) * SORT_BLOCK);
+        for (size_t q = top; q > p; q /= 2)
+            for (size_t i = 0; (i + q) * SORT_BLOCK < n; i = (i + p + 1) & ~p)
+                order_blocks(x, n, (i + p) * SORT_BLOCK, (i + q) * SORT_BLOCK);
+    }
+}
+
+void sort_uint32(uint32_t *x, size_t n)
+{
+    if (n > SORT_CAPACITY)
+        sort_in_blocks(x, n);
+    else if (n > 1)
+        sort_in_grid(x, n);
+}

@@ -1,0 +1,10 @@
+# Everything but the multiplier, shared so that the Neon variants differ in that alone.
+ARCH ?= aarch64
+RQ_INV ?= neon/rq_inv.c
+R3_MUL ?= neon/r3_mul.c
+R3_INV ?= neon/r3_inv.c
+CODEC ?= ref/codec.c
+COEFFS ?= neon/coeffs.c
+SORT ?= neon/sort.c
+AES ?= $(if $(filter aes,$(FEATURES)),armv8/aes_stream.c,aes_stream.c)
+SHA512 ?= $(if $(filter sha512,$(FEATURES)),armv8/sha512_blocks.c,sha512_blocks.c)
