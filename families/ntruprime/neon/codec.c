@@ -1,0 +1,244 @@
+/* The mixed-radix encoding, eight pairs of digits at a time.
+ *
+ * A pass's last digit has a radix of its own, so it travels apart from the others, as a scalar.
+ * The passes are unrolled, which turns every field of the schedule into a constant. Where the pairs
+ * do not fill whole vectors, the final vector overlaps the one before it: no access leaves the
+ * string. Passes of fewer than eight pairs are scalar.
+ */
+#include <arm_neon.h>
+
+#include "codec_tables.h"
+#include "compiler.h"
+#include "ct.h"
+#include "poly.h"
+
+/* What an array holds: digits, or the coefficients step*digit - HALF_Q, with these steps. */
+typedef enum { CODEC_DIGITS = 0, CODEC_RQ = 1, CODEC_ROUNDED = 3 } codec_form;
+
+enum {
+    CODEC_THIRD = 10923, /* 2^15/3, close enough to round any coefficient correctly */
+    CODEC_PAIRS = PADDED / 2,
+    CODEC_BATCH = 32, /* pairs that are decoded together */
+};
+
+INLINE int16x8_t codec_to_digits(int16x8_t v, codec_form form)
+{
+    if (form == CODEC_ROUNDED)
+        return vaddq_s16(vqrdmulhq_n_s16(v, CODEC_THIRD), vdupq_n_s16(HALF_Q / 3));
+    return form == CODEC_RQ ? vaddq_s16(v, vdupq_n_s16(HALF_Q)) : v;
+}
+
+INLINE int16x8_t codec_from_digits(uint16x8_t digits, codec_form form)
+{
+    int16x8_t v = vreinterpretq_s16_u16(digits);
+    if (form == CODEC_ROUNDED)
+        v = vmulq_n_s16(v, 3);
+    return form == CODEC_DIGITS ? v : vsubq_s16(v, vdupq_n_s16(HALF_Q));
+}
+
+/* Four pairs, read as the words even + 2^16 odd, to even + radix*odd. */
+INLINE uint32x4_t codec_merge_words(const int16_t *in, uint32_t radix, codec_form form)
+{
+    uint32x4_t words = vreinterpretq_u32_s16(codec_to_digits(vld1q_s16(in), form));
+    return vmlaq_n_u32(words, vshrq_n_u32(words, 16), radix - 65536);
+}
+
+/* Merges pairs i to i + 7. */
+INLINE void codec_merge_eight(int16_t *out, uint8_t *bytes, const int16_t *in, int i,
+                              const codec_level *level, codec_form form)
+{
+    uint32x4_t first = codec_merge_words(in + 2 * i, level->divisor.radix, form);
+    uint32x4_t second = codec_merge_words(in + 2 * i + 8, level->divisor.radix, form);
+    uint16x8_t low = vuzp1q_u16(vreinterpretq_u16_u32(first), vreinterpretq_u16_u32(second));
+    uint16x8_t rest = low;
+    if (level->bytes == 2) {
+        vst1q_u8(bytes + 2 * i, vreinterpretq_u8_u16(low));
+        rest = vuzp2q_u16(vreinterpretq_u16_u32(first), vreinterpretq_u16_u32(second));
+    } else if (level->bytes == 1) {
+        vst1_u8(bytes + i, vmovn_u16(low));
+        rest = vshrn_high_n_u32(vshrn_n_u32(first, 8), second, 8);
+    }
+    vst1q_s16(out + i, vreinterpretq_s16_u16(rest));
+}
+
+/* Writes the low `count` <= 2 bytes of value, and returns the rest of it. */
+INLINE int16_t codec_emit(uint8_t *bytes, int32_t value, int count)
+{
+    if (count > 0)
+        bytes[0] = (uint8_t)value;
+    if (count > 1)
+        bytes[1] = (uint8_t)(value >> 8);
+    return (int16_t)(value >> 8 * count);
+}
+
+INLINE void codec_merge_pairs(int16_t *out, uint8_t *bytes, const int16_t *in,
+                              const codec_level *level, codec_form form)
+{
+    if (level->pairs < 8) {
+        UNROLL
+        for (int i = 0; i < level->pairs; i++)
+            out[i] = codec_emit(bytes + i * level->bytes,
+                                in[2 * i] + level->divisor.radix * in[2 * i + 1], level->bytes);
+        return;
+    }
+    ROLLED
+    for (int i = 0; i < level->pairs - 8; i += 8)
+        codec_merge_eight(out, bytes, in, i, level, form);
+    codec_merge_eight(out, bytes, in, level->pairs - 8, level, form);
+}
+
+INLINE void codec_encode(uint8_t *bytes, const int16_t *f, const codec_schedule *schedule,
+                         codec_form form)
+{
+    int16_t digits[2][CODEC_PAIRS] ALIGNED;
+    int16_t last = vgetq_lane_s16(codec_to_digits(vld1q_dup_s16(f + P - 1), form), 0);
+    UNROLL
+    for (int pass = 0; pass < schedule->count; pass++) {
+        const codec_level *level = &schedule->levels[pass];
+        const int16_t *in = pass ? digits[~pass & 1] : f;
+        codec_merge_pairs(digits[pass & 1], bytes, in, level, pass ? CODEC_DIGITS : form);
+        bytes += level->pairs * level->bytes;
+        if (level->last_radix)
+            last = codec_emit(bytes, in[2 * level->pairs] + level->divisor.radix * last,
+                              level->last_bytes);
+        bytes += level->last_bytes;
+    }
+    codec_emit(bytes, last, schedule->final_bytes);
+}
+
+/* Where the vector for pair k starts, if it must end by pair `count`. It may reach back past 0. */
+INLINE int codec_start(int k, int count)
+{
+    return k + 8 <= count ? k : count - 8;
+}
+
+/* The quotients of four values. The operator takes a shift that is not a literal. */
+INLINE uint32x4_t codec_divide_words(uint16x8_t values, codec_divisor divisor)
+{
+    int32x4_t scaled = vqdmulhq_n_s32(vreinterpretq_s32_u16(values), divisor.reciprocal);
+    return vreinterpretq_u32_s32(scaled) >> divisor.shift;
+}
+
+/* Splits pairs i to i + 7. A malformed string can take a quotient past the radix, but not past
+ * twice the radix. */
+INLINE int16x8x2_t codec_split_eight(const uint8_t *bytes, const int16_t *in, int i,
+                                     const codec_level *level, codec_form form)
+{
+    uint16x8_t rest = vreinterpretq_u16_s16(vld1q_s16(in + i));
+    uint16x8_t low = rest, high = vdupq_n_u16(0);
+    if (level->bytes == 2) {
+        low = vreinterpretq_u16_u8(vld1q_u8(bytes + 2 * i));
+        high = rest;
+    } else if (level->bytes == 1) {
+        low = vaddw_u8(vshlq_n_u16(rest, 8), vld1_u8(bytes + i));
+        high = vshrq_n_u16(rest, 8);
+    }
+    uint16x8_t quotient =
+        vmovn_high_u32(vmovn_u32(codec_divide_words(vzip1q_u16(low, high), level->divisor)),
+                       codec_divide_words(vzip2q_u16(low, high), level->divisor));
+    uint16x8_t radix = vdupq_n_u16(level->divisor.radix);
+    int16x8_t even = codec_from_digits(vmlsq_u16(low, quotient, radix), form);
+    int16x8_t odd = codec_from_digits(vminq_u16(quotient, vsubq_u16(quotient, radix)), form);
+    return (int16x8x2_t){{vzip1q_s16(even, odd), vzip2q_s16(even, odd)}};
+}
+
+/* Splits `count` pairs from pair i on, where count <= CODEC_BATCH. The stores come last, so that
+ * the compiler can interleave the long chains of the vectors. */
+INLINE void codec_split_batch(int16_t *out, const uint8_t *bytes, const int16_t *in, int i,
+                              int count, const codec_level *level, codec_form form)
+{
+    int16x8x2_t split[CODEC_BATCH / 8];
+    UNROLL
+    for (int k = 0; k < count; k += 8)
+        split[k >> 3] = codec_split_eight(bytes, in, i + codec_start(k, count), level, form);
+    UNROLL
+    for (int k = 0; k < count; k += 8) {
+        int16_t *to = out + 2 * (i + codec_start(k, count));
+        vst1q_s16(to, split[k >> 3].val[0]);
+        vst1q_s16(to + 8, split[k >> 3].val[1]);
+    }
+}
+
+/* rest, followed by `count` <= 2 bytes. */
+INLINE int32_t codec_append(int32_t rest, const uint8_t *bytes, int count)
+{
+    return rest << 8 * count | (count > 1 ? bytes[1] << 8 : 0) | (count > 0 ? bytes[0] : 0);
+}
+
+/* Returns the quotient, and leaves the remainder in *digit. */
+INLINE int32_t codec_divide(int16_t *digit, int32_t value, codec_divisor divisor)
+{
+    int32_t quotient = (int32_t)((int64_t)value * divisor.reciprocal >> (31 + divisor.shift));
+    *digit = (int16_t)(value - quotient * divisor.radix);
+    return quotient;
+}
+
+/* Returns the odd digit of a pair, and leaves the even one in *even. */
+INLINE int16_t codec_split_one(int16_t *even, int32_t value, codec_divisor divisor, int odd_radix)
+{
+    int32_t excess = codec_divide(even, value, divisor) - odd_radix;
+    return (int16_t)(excess + (ct_negative_mask(excess) & odd_radix));
+}
+
+INLINE void codec_split_pairs(int16_t *out, const uint8_t *bytes, const int16_t *in,
+                              const codec_level *level, codec_form form)
+{
+    if (level->pairs < 8) {
+        UNROLL
+        for (int i = 0; i < level->pairs; i++) {
+            int32_t value = codec_append(in[i], bytes + i * level->bytes, level->bytes);
+            out[2 * i + 1] =
+                codec_split_one(out + 2 * i, value, level->divisor, level->divisor.radix);
+        }
+        return;
+    }
+    int i = 0;
+    ROLLED
+    for (; i + CODEC_BATCH <= level->pairs; i += CODEC_BATCH)
+        codec_split_batch(out, bytes, in, i, CODEC_BATCH, level, form);
+    codec_split_batch(out, bytes, in, i, level->pairs - i, level, form);
+}
+
+/* Works back from the end of the string. */
+INLINE void codec_decode(int16_t *f, const uint8_t *end, const codec_schedule *schedule,
+                         codec_form form)
+{
+    int16_t digits[2][CODEC_PAIRS] ALIGNED, last;
+    const uint8_t *bytes = end - schedule->final_bytes;
+    codec_divide(&last, codec_append(0, bytes, schedule->final_bytes), schedule->final);
+    UNROLL
+    for (int pass = schedule->count - 1; pass >= 0; pass--) {
+        const codec_level *level = &schedule->levels[pass];
+        int16_t *out = pass ? digits[~pass & 1] : f;
+        bytes -= level->last_bytes;
+        if (level->last_radix)
+            last = codec_split_one(out + 2 * level->pairs,
+                                   codec_append(last, bytes, level->last_bytes), level->divisor,
+                                   level->last_radix);
+        bytes -= level->pairs * level->bytes;
+        codec_split_pairs(out, bytes, digits[pass & 1], level, pass ? CODEC_DIGITS : form);
+    }
+    f[P - 1] = (int16_t)((int)form * last - HALF_Q);
+    for (int i = P; i < PADDED; i++)
+        f[i] = 0;
+}
+
+void rq_encode(uint8_t *bytes, const int16_t *f)
+{
+    codec_encode(bytes, f, &codec_rq_schedule, CODEC_RQ);
+}
+
+void rq_decode(int16_t *f, const uint8_t *bytes)
+{
+    codec_decode(f, bytes + RQ_BYTES, &codec_rq_schedule, CODEC_RQ);
+}
+
+void rounded_encode(uint8_t *bytes, const int16_t *f)
+{
+    codec_encode(bytes, f, &codec_rounded_schedule, CODEC_ROUNDED);
+}
+
+void rounded_decode(int16_t *f, const uint8_t *bytes)
+{
+    codec_decode(f, bytes + ROUNDED_BYTES, &codec_rounded_schedule, CODEC_ROUNDED);
+}
