@@ -189,6 +189,8 @@ def _permutations(v: Vector) -> Iterator[str]:
     def gather(name: str, parameters: list[str], lane: str) -> str:
         source = f"(j < {v.lanes} ? a : b)" if f"{v} b" in parameters else "a"
         step = f"int j = {lane}; {v.move('r', 'i', source, f'j % {v.lanes}')}"
+        if name == "uzp2":
+            step += f"; sym_extract(r.bytes, i, {v.bits}, {v.signed:d})"
         body = v.each(step.replace("LANES", str(v.lanes)))
         return _function(v, f"v{name}{v.q}_{v.suffix}", parameters, body)
 

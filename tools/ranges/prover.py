@@ -19,7 +19,7 @@ FAMILY = ROOT / "families" / "ntruprime"
 TIMEOUT = 600
 CFLAGS = (
     "-std=gnu11",
-    "-g",
+    "-gdwarf-4",
     "-fno-pie",
     "-ftrivial-auto-var-init=pattern",
     "-Werror=implicit-function-declaration",

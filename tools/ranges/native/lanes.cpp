@@ -27,6 +27,7 @@ struct Peak {
 
 std::deque<sym_node> nodes;
 std::unordered_map<const void *, sym_byte> shadow;
+std::map<std::tuple<sym_node *, int, int, bool>, sym_value> upper_parts;
 std::vector<const char *> stages = {"output"};
 std::vector<Peak> peaks;
 std::set<const char *> reductions;
@@ -112,6 +113,16 @@ bool is_modulus(sym_value a)
 bool is_mask(sym_value a)
 {
     return range_of(a).within({-1, 0});
+}
+
+/* A lane from this byte up. Every reading gives the same node, so that Barrett products cancel. */
+sym_value upper_part(sym_byte from, bool is_signed)
+{
+    auto [part, fresh] = upper_parts.try_emplace({from.node, from.index, from.width, is_signed});
+    if (fresh)
+        part->second =
+            sym_floor(sym_observe({from.node, 1, 0}, 8 * from.width, is_signed), 8 * from.index);
+    return part->second;
 }
 
 /* The name of a global function, which is what makes a stage; otherwise null. */
@@ -309,10 +320,14 @@ sym_value sym_get(const sym_byte *vector, int lane, int bits, bool is_signed)
     if (!first.node)
         return wrapped(constant, bits, is_signed);
     /* The low part of a lane is congruent to the whole, and so keeps its true value. */
-    sym_value whole = {first.node, 1, 0};
-    if (first.index == 0)
-        return whole;
-    return sym_floor(sym_observe(whole, 8 * first.width, is_signed), 8 * first.index);
+    return first.index == 0 ? sym_value{first.node, 1, 0} : upper_part(first, is_signed);
+}
+
+void sym_extract(const sym_byte *vector, int lane, int bits, bool is_signed)
+{
+    sym_byte first = vector[lane * bits / 8];
+    if (bits > 8 && first.node && first.index > 0)
+        upper_part(first, is_signed);
 }
 
 void sym_set(sym_byte *vector, int lane, int bits, sym_value value)
@@ -392,5 +407,6 @@ void sym_report(const char *function)
         printf("reduction\t%s\n", site);
     peaks.clear();
     shadow.clear();
+    upper_parts.clear();
     nodes.clear();
 }

@@ -44,6 +44,8 @@ sym_value sym_long_mul(sym_value a, sym_value b, int bits, bool is_signed);
 int64_t sym_known(sym_value a);
 
 sym_value sym_get(const sym_byte *vector, int lane, int bits, bool is_signed);
+/* If the lane is the top of a wider one, observes that one now, not where the lane is next used. */
+void sym_extract(const sym_byte *vector, int lane, int bits, bool is_signed);
 void sym_set(sym_byte *vector, int lane, int bits, sym_value value);
 void sym_load(sym_byte *to, const void *from, int bytes);
 void sym_store(void *to, const sym_byte *from, int bytes);
@@ -53,10 +55,10 @@ bool sym_keeps(const char *site);
 
 /* Declares, at file scope, a modulus other than Q that Montgomery quotients are multiplied by. */
 void sym_add_modulus(int64_t modulus);
-#define RANGES_MODULUS(m)                                      \
-    __attribute__((constructor)) static void sym_declare(void) \
-    {                                                          \
-        sym_add_modulus(m);                                    \
+#define RANGES_MODULUS(m)                                                              \
+    __attribute__((constructor, no_instrument_function)) static void sym_declare(void) \
+    {                                                                                  \
+        sym_add_modulus(m);                                                            \
     }
 
 /* For the driver. sym_input fills memory with unknowns within +-bound, and sym_output proves that
