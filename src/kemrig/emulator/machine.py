@@ -31,7 +31,10 @@ _ACCESSES = {
 _ENABLE_VECTORS = 3 << 20
 _NEVER = 2**64 - 4
 _TRANSLATION_BYTES = 64 << 20
-_DECODE_BYTES = 256  # how much code to decode at a time
+
+# Code is decoded by Unicorn's own page, at which its translated blocks end too. Stopping inside a
+# block would have the rest of it translated again.
+_DECODE_BYTES = 1024
 
 
 class Machine:
@@ -60,7 +63,7 @@ class Machine:
             self._engines.append(self._hooked)
         self._engine.reg_write(arm64.UC_ARM64_REG_SP, space.stack_pointer)
         self._pc = space.entry
-        self._in_span = self._interrupted = False
+        self._in_span = self._interrupted = self._timed_out = False
         self._fault: str | None = None
         self._status: int | None = None
         self.spans: list[Span] = []
@@ -93,9 +96,8 @@ class Machine:
 
     def result(self) -> Execution:
         assert self._status is not None
-        timed_out = self._status == 128 + signal.SIGKILL and self._kernel.exit_status is None
         output = bytes(self._kernel.output)
-        return Execution(output, self._status, self._fault, self.spans, timed_out)
+        return Execution(output, self._status, self._fault, self.spans, self._timed_out)
 
     def interrupt(self) -> None:
         """Ends the process from another thread. Repeat it: an engine that is starting misses it."""
@@ -113,11 +115,11 @@ class Machine:
                 return self._crash(signal.SIGSEGV, str(error))
         stop, self._pc = self.tracer.stop, self.tracer.stop_pc
         if self._interrupted:
-            self._status = 128 + signal.SIGKILL
+            self._status, self._timed_out = 128 + signal.SIGKILL, True
         elif stop == Stop.EXCEPTION:
             self._serve_exception(self.tracer.stop_detail)
         elif stop == Stop.UNDECODED:
-            self._decode_ahead()
+            self._decode_page()
         elif stop == Stop.BAD_ACCESS:
             self._report_access(self.tracer.stop_detail, self.tracer.stop_address)
         elif stop == Stop.REFUSED:
@@ -126,10 +128,11 @@ class Machine:
             self._pc = self._engine.reg_read(arm64.UC_ARM64_REG_PC) - 4
             self._report_instruction(timing=False)
 
-    def _decode_ahead(self) -> None:
-        code = self._memory.code
-        for address in range(self._pc, min(self._pc + _DECODE_BYTES, code.stop), 4):
-            self._code[(address - code.start) // 2] = decode.decode(self._memory.word(address))
+    def _decode_page(self) -> None:
+        start = self._pc - self._pc % _DECODE_BYTES
+        slot = (start - self._memory.code.start) // 2
+        words = map(self._memory.word, range(start, start + _DECODE_BYTES, 4))
+        self._code[slot : slot + _DECODE_BYTES // 2 : 2] = list(map(decode.decode, words))
 
     def _serve_exception(self, number: int) -> None:
         if number in (_PREFETCH_ABORT, _DATA_ABORT):

@@ -1,4 +1,4 @@
-"""From an address in an ELF file of any architecture to its function and source line."""
+"""From an address in a 64-bit ELF file, AArch64 or x86-64, to its function and source line."""
 
 import bisect
 import io

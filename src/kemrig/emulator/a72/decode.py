@@ -128,7 +128,7 @@ def _watched(name: str, operands: Sequence[str]) -> Operands:
         if operand[0] == "[":
             return _address(*operand.strip("[]!").split(", "))
     if one_of("ldr(sw)?|prfm", name):
-        return Operands(Event.ADDRESS, _register("pc"), offset=_signed(operands[1]))
+        return Operands(Event.ADDRESS, _register("pc"), offset=_signed(operands[-1]))
     return Operands()
 
 
