@@ -1,6 +1,6 @@
 # Everything but the multiplier, shared so that the Neon variants differ in that alone.
 ARCH ?= aarch64
-RQ_INV ?= neon/rq_inv.c
+RQ_INV ?= neon/rq_inv.c neon/jump_divsteps.c neon/jump_product.c neon/jump_transform.c
 R3_MUL ?= neon/r3_mul.c
 R3_INV ?= neon/r3_inv.c
 CODEC ?= neon/codec.c

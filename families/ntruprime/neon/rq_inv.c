@@ -1,71 +1,215 @@
-/* Inversion in Rq by 2P - 1 divsteps (Bernstein and Yang, ePrint 2019/266). */
-#include "neon/mod16.h"
+/* Inversion in Rq by jumpdivsteps (Bernstein and Yang, ePrint 2019/266).
+ *
+ * With F and G the reversals of x^P - x - 1 and of f, the entry v of the matrix of 2P - 1 divsteps
+ * on (F, G) is a multiple of the reversal of 1/f. Dividing both by F changes no step, so the steps
+ * here start from (1, S), for the series S = G/F. As in Berlekamp and Massey's algorithm, only the
+ * column (v, r) is then needed: after n steps, (x v S, r S) / x^n gives the state. That column
+ * never passes degree P. It is cut into limbs of 192 coefficients, and each round does this:
+ *
+ *   jump_apply, jump_middle   the next 192 coefficients of the state, from the column and S
+ *   jump_192                  the matrix of the next 192 steps, from two jumps of 96, 48, 24
+ *   multiply_column           that matrix times the column
+ *
+ * Matrices stay transformed from the first jumps to the last, and each spectrum of a limb serves in
+ * three products. Constant factors are ignored throughout, and divided out at the end.
+ */
+#include <string.h>
+
+#include "jump.h"
 #include "poly.h"
 
 enum {
-    INV_STEPS = 2 * P - 1,
-    INV_LENGTH = PADDED + 16,
-    INV_BOUND = 3 * Q / 5, /* on every coefficient; below Q, so only 0 stands for zero */
+    INV_JUMPS = (2 * P - 1 + JUMP_STEPS - 1) / JUMP_STEPS,
+    INV_STEPS = INV_JUMPS * JUMP_STEPS,
+    INV_SURPLUS = INV_STEPS - (2 * P - 1), /* g is zero in these steps, which only shift v */
+    INV_LAST_LIMBS = (INV_SURPLUS + P + JUMP_STEPS - 1) / JUMP_STEPS,
 };
-_Static_assert(2 * INV_BOUND * INV_BOUND / 65536 + HALF_Q + 1 <= INV_BOUND, "the bound must hold");
 
-/* (a*b - c*d) / 2^16 mod Q. */
-INLINE int16x8_t cross_difference(int16x8_t a, int16x8_t b, int16x8_t c, int16x8_t d)
+_Static_assert(JUMP_REDUCED(2 * JUMP_COEFF) <= JUMP_COEFF, "the series must not grow");
+_Static_assert(JUMP_NARROWED(INT32_MAX) < 3 * HALF_Q, "one correction must centre the result");
+
+typedef int16x8_t limb_spectra[2 * JUMP_POINTS];          /* one limb of v, then of r */
+typedef int16x8_t limb_row[(JUMP_LIMBS + 1) * JUMP_LIMB]; /* v or r, within 2 JUMP_COEFF */
+
+/* Takes n steps on n coefficients of f and g, for the n in its name, and returns the new delta.
+ * Writes the matrix as spectra on n/24 cosets, enough for a product with another of its size. */
+typedef int32_t jump_function(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
+                              int32_t delta);
+
+INLINE int32_t jump_24(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g, int32_t delta)
 {
-    int32x4_t low = vmull_s16(vget_low_s16(a), vget_low_s16(b));
-    int32x4_t high = vmull_high_s16(a, b);
-    return montgomery_reduce(vmlsl_s16(low, vget_low_s16(c), vget_low_s16(d)),
-                             vmlsl_high_s16(high, c, d));
+    int16x8_t coefficients[4 * JUMP_BASE / 8];
+    delta = jump_divsteps(coefficients, f, g, delta);
+    jump_base_spectra(matrix, coefficients);
+    return delta;
 }
 
-/* (a, b) <- (swap ? b : a, (f0*b - g0*a) / 2^16), on the first length coefficients. */
-INLINE void eliminate_rows(int16_t *a, int16_t *b, int length, int16x8_t f0, int16x8_t g0,
-                           uint16x8_t swap)
+/* A jump from two half jumps, whose matrices have this many cosets and go to halves. */
+INLINE int32_t jump_twice(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g, int32_t delta,
+                          jump_function *half_jump, int16x8_t *halves, int cosets)
 {
-    for (int i = 0; i < length; i += 8) {
-        int16x8_t x = vld1q_s16(a + i), y = vld1q_s16(b + i);
-        vst1q_s16(a + i, vbslq_s16(swap, y, x));
-        vst1q_s16(b + i, cross_difference(f0, y, g0, x));
+    int points = 6 * cosets;
+    int16x8_t *first = halves, *second = halves + 4 * points;
+    /* The result's space is free until both half jumps are done. */
+    int16x8_t *duals = matrix, *applied = matrix + 2 * points, *next = matrix + 4 * points;
+
+    jump_dual(duals, f, cosets);
+    jump_dual(duals + points, g, cosets);
+    delta = half_jump(first, f, g, delta);
+    jump_apply(applied, first, duals, 2, points);
+    jump_middle(next, applied, cosets);
+    delta = half_jump(second, next, next + points / 2, delta);
+
+    jump_update(matrix, 2 * points, second, first, points);
+    jump_update(matrix + 4 * points, 2 * points, second, first + 2 * points, points);
+    jump_extend(matrix, cosets);
+    return delta;
+}
+
+static NOINLINE int32_t jump_48(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
+                                int32_t delta)
+{
+    int16x8_t halves[2 * 4 * 6];
+    return jump_twice(matrix, f, g, delta, jump_24, halves, 1);
+}
+
+static NOINLINE int32_t jump_96(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
+                                int32_t delta)
+{
+    int16x8_t halves[2 * 4 * 12];
+    return jump_twice(matrix, f, g, delta, jump_48, halves, 2);
+}
+
+static NOINLINE int32_t jump_192(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
+                                 int32_t delta)
+{
+    int16x8_t halves[2 * 4 * 24];
+    return jump_twice(matrix, f, g, delta, jump_96, halves, 4);
+}
+
+/* terms[i] is the constant term of x^i f in Rq, within JUMP_COEFF. S starts at terms[1]. */
+static void inv_constant_terms(int16_t terms[INV_STEPS + 8], const int16_t *f)
+{
+    terms[0] = f[0];
+    for (int i = 1; i < P; i++)
+        terms[i] = f[P - i];
+    for (int i = P; i <= INV_STEPS; i += 8) {
+        int16x8_t sum = vaddq_s16(vld1q_s16(terms + i - P), vld1q_s16(terms + i - P + 1));
+        vst1q_s16(terms + i, barrett_reduce(sum));
     }
 }
 
-/* 2^16 / a mod Q, as a^(Q-2): its Q - 3 products each divide by 2^16, as does the last one here. */
-INLINE int16x8_t invert_lanes(int16x8_t a)
+/* The first rows of matrix * column, as coefficients. Only new_limbs limbs are nonzero. */
+static void multiply_column(limb_row *out, int rows, const int16x8_t *matrix,
+                            const int16x8_t *column, int limbs, int new_limbs)
 {
-    int16x8_t zero = vdupq_n_s16(0), power = a;
-    for (int bit = 30 - __builtin_clz(Q - 2); bit >= 0; bit--) {
-        power = cross_difference(power, power, zero, zero);
-        if ((Q - 2) >> bit & 1)
-            power = cross_difference(power, a, zero, zero);
+    for (int row = 0; row < rows; row++)
+        memset(out[row], 0, JUMP_LIMB * sizeof(int16x8_t));
+    for (int i = 0; i < limbs; i++) {
+        limb_spectra product;
+        jump_update(product, JUMP_POINTS, matrix, column + 2 * JUMP_POINTS * i, JUMP_POINTS);
+        for (int row = 0; row < rows; row++)
+            jump_add_limbs(out[row] + JUMP_LIMB * i, product + JUMP_POINTS * row,
+                           i + 1 < new_limbs);
     }
-    return cross_difference(power, vdupq_n_s16(1), zero, zero);
 }
 
-void rq_inv(int16_t *h, const int16_t *input)
+static NOINLINE void advance_column(int16x8_t *column, const int16x8_t *matrix, int limbs)
 {
-    /* g is divided, and v multiplied, by x at each step: their arrays slide instead. */
-    int16_t f[INV_LENGTH] = {1}, g[INV_STEPS + INV_LENGTH] = {0};
-    int16_t v[INV_STEPS + INV_LENGTH] = {0}, r[INV_LENGTH] = {1};
-    f[P - 1] = f[P] = -1;
+    limb_row rows[2];
+    int new_limbs = limbs < JUMP_LIMBS ? limbs + 1 : limbs;
+    multiply_column(rows, 2, matrix, column, limbs, new_limbs);
+    for (int i = 0; i < new_limbs; i++)
+        for (int row = 0; row < 2; row++)
+            jump_limb_spectrum(column + JUMP_POINTS * (2 * i + row), rows[row] + JUMP_LIMB * i);
+}
+
+/* h = the reversal of the last v, within 2 JUMP_COEFF. */
+static NOINLINE void finish_column(int16_t *h, const int16x8_t *column, const int16x8_t *matrix)
+{
+    limb_row blocks;
+    int16_t v[INV_SURPLUS + P];
+    multiply_column(&blocks, 1, matrix, column, JUMP_LIMBS, INV_LAST_LIMBS);
+    memcpy(v, blocks, sizeof v);
     for (int i = 0; i < P; i++)
-        g[i] = input[P - 1 - i];
+        h[i] = v[INV_SURPLUS + P - 1 - i];
+    memset(h + P, 0, (PADDED - P) * sizeof *h);
+}
 
-    int16x8_t delta = vdupq_n_s16(1);
-    for (int n = 0; n < INV_STEPS; n++) {
-        int16x8_t f0 = vdupq_n_s16(f[0]), g0 = vdupq_n_s16(g[n]);
-        uint16x8_t swap = vandq_u16(vcgtzq_s16(delta), vtstq_s16(g0, g0));
-        delta = vaddq_s16(vbslq_s16(swap, vnegq_s16(delta), delta), vdupq_n_s16(1));
-        eliminate_rows(f, g + n, n < P - 1 ? P + 1 : INV_STEPS - n, f0, g0, swap);
-        eliminate_rows(v + INV_STEPS - 1 - n, r, n < P ? n + 1 : P, f0, g0, swap);
+/* The state is (u + x v S, q + r S) / x^n, where u and q end below x^n, unless no step has yet
+ * swapped. Then v = 0 and f is a constant, whose value does not matter; otherwise f(0) != 0. */
+INLINE int16x8_t restore_constant(int16x8_t f, int16x8_t one)
+{
+    return vbslq_s16(vceqzq_s16(f), one, f);
+}
+
+/* h = a multiple of 1/f, given the series S. */
+static NOINLINE void run_jumps(int16_t *h, const int16_t *series)
+{
+    /* Limb i meets the window that starts i limbs earlier, so the duals are stored backwards. */
+    int16x8_t duals[(INV_JUMPS - 1) * JUMP_POINTS], *dual = duals + (INV_JUMPS - 1) * JUMP_POINTS;
+    int16x8_t column[JUMP_LIMBS * 2 * JUMP_POINTS], matrix[4 * JUMP_POINTS];
+    int16x8_t one = vsetq_lane_s16(1, vdupq_n_s16(0), 0);
+    int16x8_t state[2 * JUMP_LIMB] = {one}, *f = state, *g = state + JUMP_LIMB;
+
+    memcpy(g, series, JUMP_STEPS * sizeof *series);
+    int32_t delta = jump_192(matrix, f, g, 1);
+    memcpy(column, matrix + 2 * JUMP_POINTS, sizeof(limb_spectra));
+
+    ROLLED
+    for (int done = 1; done < INV_JUMPS; done++) {
+        int limbs = done < JUMP_LIMBS ? done : JUMP_LIMBS;
+        memcpy(state, series + JUMP_STEPS * (done - 1), sizeof state);
+        dual -= JUMP_POINTS;
+        jump_dual(dual, state, JUMP_COSETS);
+        jump_apply(matrix, column, dual, limbs, JUMP_POINTS);
+        jump_middle(state, matrix, JUMP_COSETS);
+        f[0] = restore_constant(f[0], one);
+        delta = jump_192(matrix, f, g, delta);
+        if (done + 1 < INV_JUMPS)
+            advance_column(column, matrix, limbs);
     }
+    finish_column(h, column, matrix);
+}
 
-    int16x8_t zero = vdupq_n_s16(0), scale = invert_lanes(vdupq_n_s16(f[0]));
-    for (int i = 0; i < PADDED; i++)
-        h[i] = i < P ? v[P - 1 - i] : 0;
+INLINE int16x8_t inv_product(int16x8_t a, int16x8_t b)
+{
+    return wide_narrow(wide_mul(a, b));
+}
+
+/* a^(Q-2), which is 1/a, or 0. */
+static int16x8_t inv_reciprocal(int16x8_t a)
+{
+    int16x8_t power = vdupq_n_s16(1);
+    for (int exponent = Q - 2; exponent; exponent >>= 1) {
+        if (exponent & 1)
+            power = inv_product(power, a);
+        a = inv_product(a, a);
+    }
+    return power;
+}
+
+/* Divides h by the constant h*f, and centres it. */
+static void inv_remove_scale(int16_t *h, const int16_t *terms)
+{
+    int32x4_t sum = vdupq_n_s32(0);
+    for (int i = 0; i < PADDED; i += 8)
+        sum = vpadalq_s16(sum, inv_product(vld1q_s16(h + i), vld1q_s16(terms + i)));
+    sum = vdupq_n_s32(vaddvq_s32(sum));
+    int16x8_t scale = inv_reciprocal(wide_narrow((wide_sum){sum, sum}));
+
     for (int i = 0; i < PADDED; i += 8) {
-        int16x8_t a = cross_difference(vld1q_s16(h + i), scale, zero, zero);
+        int16x8_t a = inv_product(vld1q_s16(h + i), scale);
         uint16x8_t above = vcgtq_s16(a, vdupq_n_s16(HALF_Q));
         uint16x8_t below = vcltq_s16(a, vdupq_n_s16(-HALF_Q));
         vst1q_s16(h + i, vmlaq_s16(a, vreinterpretq_s16_u16(vsubq_u16(above, below)), modulus()));
     }
+}
+
+void rq_inv(int16_t *h, const int16_t *f)
+{
+    int16_t terms[INV_STEPS + 8];
+    inv_constant_terms(terms, f);
+    run_jumps(h, terms + 1);
+    inv_remove_scale(h, terms);
 }
