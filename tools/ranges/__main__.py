@@ -8,8 +8,6 @@ from pathlib import Path
 
 from tools.ranges.prover import ROOT, Multiplier, Prover, ToolError, multiplier_of, neon_variants
 
-DEFAULT_PARAMETERS = {"P": 761, "Q": 4591, "W": 286, "RQ_BYTES": 1158, "ROUNDED_BYTES": 1007}
-
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m tools.ranges", description=__doc__)
@@ -38,11 +36,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def selection(arguments: argparse.Namespace) -> dict[str, Multiplier]:
     if arguments.sources:
-        given = {define.split("=")[0] for define in arguments.defines}
-        defaults = [f"NTRUP_{k}={v}" for k, v in DEFAULT_PARAMETERS.items()]
-        defines = [d for d in defaults if d.split("=")[0] not in given] + arguments.defines
-        sources = tuple(path.resolve() for path in arguments.sources)
-        return {sources[0].name: Multiplier(sources, tuple(defines))}
+        return {
+            arguments.sources[0].name: Multiplier.of_files(arguments.sources, arguments.defines)
+        }
     chosen = {
         f"{path.parent.name} {path.name}": multiplier_of(path)
         for path in neon_variants()

@@ -163,7 +163,8 @@ def _arithmetic(
 def _calculations(v: Vector) -> Iterator[str]:
     unsigned = replace(v, signed=False)
     for key, formula in PLAIN.items():
-        yield from _arithmetic(key, v.q, formula, v, v)
+        if v.bits < 64 or key in ("add", "sub", "neg", "shl_n") or (v.signed and "shr" in key):
+            yield from _arithmetic(key, v.q, formula, v, v)
     mask = {"a": replace(v, signed=True).get("a"), "b": v.get("b"), "c": v.get("c")}
     parameters = [f"{unsigned} a", f"{v} b", f"{v} c"]
     body = _lanewise("select(a, b, c)", v, v, mask)

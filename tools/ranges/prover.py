@@ -17,6 +17,13 @@ ROOT = Path(__file__).resolve().parents[2]
 NATIVE = Path(__file__).resolve().parent / "native"
 FAMILY = ROOT / "families" / "ntruprime"
 TIMEOUT = 600
+SNTRUP761 = (
+    "NTRUP_P=761",
+    "NTRUP_Q=4591",
+    "NTRUP_W=286",
+    "NTRUP_RQ_BYTES=1158",
+    "NTRUP_ROUNDED_BYTES=1007",
+)
 CFLAGS = (
     "-std=gnu11",
     "-gdwarf-4",
@@ -48,6 +55,13 @@ class ToolError(Exception):
 class Multiplier:
     sources: tuple[Path, ...]
     defines: tuple[str, ...]
+
+    @classmethod
+    def of_files(cls, sources: Sequence[Path], defines: Sequence[str] = ()) -> "Multiplier":
+        """Parameters that are not among the defines are those of sntrup761."""
+        given = {define.split("=")[0] for define in defines}
+        defaults = [define for define in SNTRUP761 if define.split("=")[0] not in given]
+        return cls(tuple(path.resolve() for path in sources), (*defaults, *defines))
 
 
 @dataclass(frozen=True)
@@ -96,7 +110,7 @@ def neon_variants() -> list[Path]:
     return sorted(path.parent for path in ROOT.glob("crypto_kem/*/neon-*/Makefile"))
 
 
-def _runtime() -> Path:
+def runtime_directory() -> Path:
     """The directory that holds arm_neon.h and lanes.o, built once for each version of them."""
     header = intrinsics.header()
     sources = [path.read_text() for path in sorted(NATIVE.iterdir())]
@@ -143,7 +157,7 @@ class Prover:
     """One multiplier, built in a directory that the caller owns."""
 
     def __init__(self, multiplier: Multiplier, directory: Path) -> None:
-        runtime = _runtime()
+        runtime = runtime_directory()
         flags = [*CFLAGS, *(f"-D{define}" for define in multiplier.defines)]
         flags += [f"-I{path}" for path in (runtime, NATIVE, ROOT / "common", FAMILY)]
         objects = [directory / f"{index}.o" for index in range(len(multiplier.sources))]

@@ -236,6 +236,8 @@ sym_value sym_less(sym_value a, sym_value b)
 
 sym_value sym_select(sym_value mask, sym_value a, sym_value b)
 {
+    if (!mask.node && !a.node && !b.node)
+        return sym_constant((mask.offset & a.offset) | (~mask.offset & b.offset));
     if (!is_mask(mask))
         fail("unsupported", "a bitwise operation on data needs a mask of all ones or all zeros");
     return sym_add(b, sym_mul(mask, sym_sub(b, a)));
