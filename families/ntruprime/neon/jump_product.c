@@ -45,7 +45,9 @@ INLINE int16x8_t residue_shifted(jump_residue a, int k)
 /* Keeps GCC from starting so many terms at once that it spills them. */
 INLINE void jump_fence(void)
 {
+#ifdef __aarch64__
     __asm__ volatile("");
+#endif
 }
 
 /* out[row * stride] = the sum of columns[2t + row] * shared[t], at each point. The factor x goes
