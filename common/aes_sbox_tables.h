@@ -7,8 +7,8 @@
 
 #include "compiler.h"
 
-/* Maps every byte x to S(x) ^ 0x63, where planes[i] holds the bits of weight 2^i. Planes
- * may be integers or vectors. The circuit is Boyar and Peralta's (ePrint 2009/191). */
+/* Maps every byte x to S(x) ^ 0x63, where planes[i] holds the bits of weight 2^i.
+ * Planes may be integers or vectors. After Boyar and Peralta (ePrint 2009/191). */
 #define AES_SBOX(planes)                          \
     do {                                          \
         typedef __typeof__((planes)[0]) wire;     \
@@ -20,68 +20,59 @@
         wire u5 = (planes)[2];                    \
         wire u6 = (planes)[1];                    \
         wire u7 = (planes)[0];                    \
-        wire y14 = u3 ^ u5;                       \
-        wire y13 = u0 ^ u6;                       \
         wire y9 = u0 ^ u3;                        \
+        wire y13 = u0 ^ u6;                       \
+        wire y14 = u3 ^ u5;                       \
         wire y8 = u0 ^ u5;                        \
-        wire t0 = u1 ^ u2;                        \
-        wire y1 = t0 ^ u7;                        \
-        wire y4 = y1 ^ u3;                        \
+        wire e0 = u1 ^ u2;                        \
+        wire e1 = u4 ^ u6;                        \
+        wire e2 = u2 ^ u5;                        \
         wire y12 = y13 ^ y14;                     \
-        wire y2 = y1 ^ u0;                        \
+        wire y1 = e0 ^ u7;                        \
+        wire y15 = e1 ^ y9;                       \
+        wire y16 = e1 ^ e2;                       \
+        wire y17 = e2 ^ y9;                       \
+        wire e3 = e1 ^ u5;                        \
         wire y5 = y1 ^ u6;                        \
-        wire y3 = y5 ^ y8;                        \
-        wire t1 = u4 ^ y12;                       \
-        wire y15 = t1 ^ u5;                       \
-        wire y20 = t1 ^ u1;                       \
+        wire y2 = y1 ^ u0;                        \
+        wire y4 = y1 ^ u3;                        \
         wire y6 = y15 ^ u7;                       \
-        wire y10 = y15 ^ t0;                      \
-        wire y11 = y20 ^ y9;                      \
-        wire y7 = u7 ^ y11;                       \
-        wire y17 = y10 ^ y11;                     \
-        wire y19 = y10 ^ y8;                      \
-        wire y16 = t0 ^ y11;                      \
-        wire y21 = y13 ^ y16;                     \
-        wire y18 = u0 ^ y16;                      \
-        wire t2 = y12 & y15;                      \
-        wire t3 = y3 & y6;                        \
-        wire t4 = t3 ^ t2;                        \
-        wire t5 = y4 & u7;                        \
-        wire t6 = t5 ^ t2;                        \
+        wire y10 = y15 ^ e0;                      \
+        wire y7 = y1 ^ y16;                       \
+        wire y11 = e0 ^ y16;                      \
+        wire y3 = y5 ^ y8;                        \
+        wire t2 = y12 | y15;                      \
+        wire t3 = y3 | y6;                        \
+        wire t5 = y4 | u7;                        \
         wire t7 = y13 & y16;                      \
-        wire t8 = y5 & y1;                        \
-        wire t9 = t8 ^ t7;                        \
-        wire t10 = y2 & y7;                       \
-        wire t11 = t10 ^ t7;                      \
+        wire t8 = y5 | y1;                        \
+        wire t10 = y2 | y7;                       \
         wire t12 = y9 & y11;                      \
-        wire t13 = y14 & y17;                     \
-        wire t14 = t13 ^ t12;                     \
+        wire t13 = y14 | y17;                     \
         wire t15 = y8 & y10;                      \
+        wire t4 = t3 ^ t2;                        \
+        wire t6 = t5 ^ u6;                        \
+        wire t9 = t8 ^ t7;                        \
+        wire t11 = t10 ^ t7;                      \
+        wire t17 = t13 ^ e3;                      \
+        wire t14 = t17 ^ t12;                     \
         wire t16 = t15 ^ t12;                     \
-        wire t17 = t4 ^ y20;                      \
-        wire t18 = t6 ^ t16;                      \
-        wire t19 = t9 ^ t14;                      \
-        wire t20 = t11 ^ t16;                     \
-        wire t21 = t17 ^ t14;                     \
-        wire t22 = t18 ^ y19;                     \
-        wire t23 = t19 ^ y21;                     \
-        wire t24 = t20 ^ y18;                     \
-        wire t25 = t21 ^ t22;                     \
-        wire t26 = t21 & t23;                     \
-        wire t27 = t24 ^ t26;                     \
-        wire t28 = t25 & t27;                     \
-        wire t29 = t28 ^ t22;                     \
-        wire t30 = t23 ^ t24;                     \
-        wire t31 = t22 ^ t26;                     \
-        wire t32 = t31 & t30;                     \
-        wire t33 = t32 ^ t24;                     \
-        wire t34 = t23 ^ t33;                     \
-        wire t35 = t27 ^ t33;                     \
-        wire t36 = t24 & t35;                     \
-        wire t37 = t36 ^ t34;                     \
-        wire t38 = t27 ^ t36;                     \
-        wire t39 = t29 & t38;                     \
-        wire t40 = t25 ^ t39;                     \
+        wire t18 = t6 ^ t2;                       \
+        wire t21 = t4 ^ t14;                      \
+        wire t22 = t18 ^ t16;                     \
+        wire t23 = t9 ^ t14;                      \
+        wire t24 = t11 ^ t16;                     \
+        wire m0 = t21 & t23;                      \
+        wire m1 = t22 | t24;                      \
+        wire m2 = m0 ^ m1;                        \
+        wire m3 = t21 | ~t24;                     \
+        wire m4 = t23 | ~t22;                     \
+        wire m5 = t24 & ~t23;                     \
+        wire m6 = t22 & ~t21;                     \
+        wire t29 = t22 ^ (m2 & (m3 ^ t22));       \
+        wire t33 = t24 ^ (m2 & (m4 ^ t24));       \
+        wire t37 = t23 ^ (m2 & (m5 ^ t23));       \
+        wire t40 = t21 ^ (m2 & (m6 ^ t21));       \
         wire t41 = t40 ^ t37;                     \
         wire t42 = t29 ^ t33;                     \
         wire t43 = t29 ^ t40;                     \

@@ -6,5 +6,5 @@ R3_INV ?= neon/r3_inv.c
 CODEC ?= neon/codec.c
 COEFFS ?= neon/coeffs.c
 SORT ?= neon/sort.c
-AES ?= $(if $(filter aes,$(FEATURES)),armv8/aes_stream.c,aes_stream.c)
-SHA512 ?= $(if $(filter sha512,$(FEATURES)),armv8/sha512_blocks.c,sha512_blocks.c)
+AES ?= $(if $(filter aes,$(FEATURES)),armv8/aes_stream.c,neon/aes_stream.c)
+SHA512 ?= $(if $(filter sha512,$(FEATURES)),armv8/sha512_blocks.c,neon/sha512_blocks.c)

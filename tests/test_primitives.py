@@ -1,0 +1,261 @@
+"""The symmetric primitives of common/, in every implementation, against hashlib and OpenSSL."""
+
+import hashlib
+import random
+import select
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from elftools.elf.elffile import ELFFile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+ROOT = Path(__file__).parents[1]
+COMMON = ROOT / "common"
+CROSS = "aarch64-linux-gnu-gcc"
+SLOTS = ["sha512_blocks.c", "aes_stream.c"]
+SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c"]
+# Directory of the slot files, compiler, its flags, and the CPU that QEMU emulates.
+BUILDS = {
+    "portable": (".", "cc", [], None),
+    "neon": ("neon", CROSS, ["-march=armv8-a"], "cortex-a72"),
+    "armv8": ("armv8", CROSS, ["-march=armv8.2-a+crypto+sha3"], "max"),
+}
+SHAKES = [("shake128", 168), ("shake256", 136)]
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
+
+
+def noise(length, seed=0):
+    return random.Random(f"{length} {seed}").randbytes(length)
+
+
+def around(block):
+    """Lengths at which buffering or padding changes course."""
+    edges = (n * block + d for n in range(4) for d in (-17, -16, -9, -8, -2, -1, 0, 1, 7, 8))
+    return [length for length in edges if length >= 0]
+
+
+def byte_strings(longest):
+    return st.builds(noise, st.integers(0, longest), st.integers())
+
+
+def encrypt(key, mode, data):
+    return Cipher(algorithms.AES(key), mode).encryptor().update(data)
+
+
+def keystream(key, length, nonce=bytes(12)):
+    return encrypt(key, modes.CTR(nonce + bytes(4)), bytes(length))
+
+
+def shake(name, data, length):
+    return hashlib.new(name.replace("shake", "shake_"), data).digest(length)
+
+
+def keccak_f(state):
+    """FIPS 202, section 3, on one 1600-bit integer."""
+
+    def turn(lane, n):
+        return (lane << n | lane >> 64 - n) % 2**64
+
+    cells = [(x, y) for y in range(5) for x in range(5)]
+    a = {cell: state >> 64 * i & 2**64 - 1 for i, cell in enumerate(cells)}
+    lfsr = 1
+    for _ in range(24):
+        c = [a[x, 0] ^ a[x, 1] ^ a[x, 2] ^ a[x, 3] ^ a[x, 4] for x in range(5)]
+        a = {(x, y): a[x, y] ^ c[x - 1] ^ turn(c[x - 4], 1) for x, y in cells}
+        b, x, y = dict(a), 1, 0
+        for t in range(1, 25):
+            b[y, (2 * x + 3 * y) % 5] = turn(a[x, y], t * (t + 1) // 2 % 64)
+            x, y = y, (2 * x + 3 * y) % 5
+        a = {(x, y): b[x, y] ^ ~b[(x + 1) % 5, y] & b[(x + 2) % 5, y] for x, y in cells}
+        for j in range(7):
+            a[0, 0] ^= (lfsr & 1) << 2**j - 1
+            lfsr = lfsr << 1 ^ (0x171 if lfsr & 0x80 else 0)
+    return sum(a[cell] << 64 * i for i, cell in enumerate(cells))
+
+
+def cshake(rate, custom, data, length):
+    """SP 800-185 with a short customisation string. Neither library offers it."""
+    first_block = (bytes([1, rate, 1, 0, 1, 8 * len(custom)]) + custom).ljust(rate, b"\0")
+    padded = bytearray(first_block + data + b"\4" + bytes(-(len(data) + 1) % rate))
+    padded[-1] |= 0x80
+    state, out = 0, b""
+    for i in range(0, len(padded), rate):
+        state = keccak_f(state ^ int.from_bytes(padded[i : i + rate], "little"))
+    while len(out) < length:
+        out += state.to_bytes(200, "little")[:rate]
+        state = keccak_f(state)
+    return out[:length]
+
+
+class Driver:
+    """A running tests/drivers/primitives.c."""
+
+    def __init__(self, build, directory):
+        slots, compiler, flags, cpu = BUILDS[build]
+        emulator = ["qemu-aarch64", "-cpu", cpu] if cpu else []
+        for tool in [compiler, *emulator[:1]]:
+            if not shutil.which(tool):
+                pytest.skip(f"{tool} is not installed")
+        sources = [*SOURCES, *(f"{slots}/{name}" for name in SLOTS)]
+        macros = subprocess.check_output([compiler, "-dM", "-E", "-xc", "/dev/null"], timeout=60)
+        sources += ["fips202x2.c"] * (b"__aarch64__" in macros)
+        command = [
+            compiler,
+            "-std=c11",
+            "-O2",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            f"-I{COMMON}",
+            *flags,
+        ]
+        paths = [ROOT / "tests/drivers/primitives.c", *(COMMON / name for name in sources)]
+        subprocess.run([*command, "-c", *paths], cwd=directory, check=True, timeout=300)
+        self.objects = sorted(directory.glob("*.o"))
+        image = directory / "driver"
+        link = [compiler, *["-static"] * bool(cpu), *self.objects, "-o", image]
+        subprocess.run(link, check=True, timeout=60)
+        self.process = subprocess.Popen(
+            [*emulator, image], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+
+    def __call__(self, name, length, a, b=b"", c=b""):
+        self.process.stdin.write(f"{name} {length} {len(a)} {len(b)} {len(c)}\n".encode())
+        self.process.stdin.write(a + b + c)
+        self.process.stdin.flush()
+        reply = b""
+        while len(reply) < length:
+            assert select.select([self.process.stdout], [], [], 60)[0], f"{name} hangs"
+            part = self.process.stdout.read1()
+            assert part, f"{name} ended the driver with status {self.process.wait(60)}"
+            reply += part
+        return reply
+
+
+@pytest.fixture(scope="module", params=BUILDS)
+def call(request, tmp_path_factory):
+    driver = Driver(request.param, tmp_path_factory.mktemp(request.param))
+    yield driver
+    driver.process.communicate(timeout=60)
+    assert driver.process.returncode == 0
+
+
+@pytest.mark.parametrize("name", ["sha224", "sha256", "sha384", "sha512"])
+def test_sha2(call, name):
+    block = hashlib.new(name).block_size
+    for length in [*around(block), 10_000]:
+        data = noise(length)
+        digest = hashlib.new(name, data).digest()
+        assert call(name, len(digest), data) == digest
+        for cut in {0, length // block // 2 * block, length // block * block}:
+            assert call(f"{name}_inc", len(digest), data[:cut], data[cut:]) == digest
+
+
+def test_sha512_prefixed_at_block_edges(call):
+    for first in around(128):
+        for second in (0, 1, 32, 111, 127, 128, 300):
+            a, b = noise(first), noise(second, 1)
+            assert (
+                call("sha512_prefixed", 64, a, b, b"\4") == hashlib.sha512(b"\4" + a + b).digest()
+            )
+
+
+@seeded
+@given(a=byte_strings(2200), b=byte_strings(2200), prefix=st.binary(min_size=1, max_size=1))
+def test_sha512_prefixed(call, a, b, prefix):
+    assert call("sha512_prefixed", 64, a, b, prefix) == hashlib.sha512(prefix + a + b).digest()
+
+
+@pytest.mark.parametrize("name", ["sha3_256", "sha3_384", "sha3_512"])
+def test_sha3(call, name):
+    for length in around(hashlib.new(name).block_size):
+        data = noise(length)
+        digest = hashlib.new(name, data).digest()
+        assert call(name, len(digest), data) == digest
+        for cut in (0, length // 2, length):
+            assert call(f"{name}_inc", len(digest), data[:cut], data[cut:]) == digest
+
+
+@pytest.mark.parametrize(("name", "rate"), SHAKES)
+def test_shake_at_block_edges(call, name, rate):
+    for in_length, length in zip(around(rate), reversed(around(rate)), strict=True):
+        data = noise(in_length)
+        assert call(name, length, data) == shake(name, data, length)
+        assert call(f"{name}_blocks", 4 * rate, data) == shake(name, data, 4 * rate)
+        assert call(f"{name}_inc", 3 * length, data, data) == shake(name, 2 * data, 3 * length)
+
+
+@seeded
+@given(
+    name=st.sampled_from(["shake128", "shake256"]),
+    a=byte_strings(600),
+    b=byte_strings(600),
+    length=st.integers(0, 900),
+)
+def test_shake_in_parts(call, name, a, b, length):
+    assert call(f"{name}_inc", length, a, b) == shake(name, a + b, length)
+
+
+@pytest.mark.parametrize(("rate", "start"), [(168, "c1c36925b6409a04"), (136, "d008828e2b80ac9d")])
+def test_cshake_oracle_matches_nist_samples(rate, start):
+    assert cshake(rate, b"Email Signature", bytes(range(4)), 8).hex() == start
+
+
+@pytest.mark.parametrize(("name", "rate"), SHAKES)
+def test_cshake(call, name, rate):
+    for length in (0, rate - 1, rate + 1):
+        data, custom = noise(length), noise(2, length)
+        expected = cshake(rate, custom, data, 2 * rate)
+        assert call(f"c{name}", rate + 5, data, custom) == expected[: rate + 5]
+        assert call(f"c{name}_blocks", 2 * rate, data, custom) == expected
+
+
+@pytest.mark.parametrize("call", ["neon"], indirect=True)
+@pytest.mark.parametrize(("name", "rate"), SHAKES)
+def test_two_way_shake(call, name, rate):
+    for in_length, length in zip(around(rate), reversed(around(rate)), strict=True):
+        a, b = noise(in_length), noise(in_length, 1)
+        for function, n in ((f"{name}x2", length), (f"{name}x2_blocks", 3 * rate)):
+            assert call(function, 2 * n, a, b) == shake(name, a, n) + shake(name, b, n)
+
+
+@pytest.mark.parametrize("bits", [128, 192, 256])
+def test_aes(call, bits):
+    for blocks in range(10):
+        key, data = noise(bits // 8, blocks), noise(16 * blocks)
+        assert call(f"aes{bits}_ecb", len(data), key, data) == encrypt(key, modes.ECB(), data)
+    for length in [*around(64), 5000]:
+        key, nonce = noise(bits // 8, length), noise(12, length)
+        assert call(f"aes{bits}_ctr", length, key, nonce) == keystream(key, length, nonce)
+
+
+def test_aes256_stream_at_batch_edges(call):
+    """The longest stream carries into the counter's third byte."""
+    ntru_lprime = [4 * p for p in (653, 761, 857, 953, 1013, 1277)]
+    for length in [*around(128), *around(1024), 4096, 4097, *ntru_lprime, 2**20 + 3000]:
+        key = noise(32, length)
+        assert call("aes256_stream", length, key) == keystream(key, length)
+
+
+@seeded
+@given(key=st.binary(min_size=32, max_size=32), length=st.integers(0, 10_000))
+def test_aes256_stream(call, key, length):
+    assert call("aes256_stream", length, key) == keystream(key, length)
+
+
+def test_every_global_symbol_is_prefixed(call):
+    for path in call.objects:
+        with path.open("rb") as file:
+            symbols = ELFFile(file).get_section_by_name(".symtab").iter_symbols()
+            exported = {
+                symbol.name
+                for symbol in symbols
+                if symbol["st_info"]["bind"] != "STB_LOCAL" and symbol["st_shndx"] != "SHN_UNDEF"
+            }
+        assert exported
+        assert all(name.startswith("kemrig_") for name in exported - {"main"}), exported
