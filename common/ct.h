@@ -49,7 +49,8 @@ INLINE void ct_wipe(void *secret, size_t length)
     __asm__ volatile("" : : "r"(secret) : "memory");
 }
 
-/* Marks secret-derived bytes as public, so that the constant-time checks let code branch on them. */
+/* Marks secret-derived bytes as public, so that the constant-time checks let code branch on them.
+ */
 #ifdef KEMRIG_RUNNER
 void kemrig_declassify(void *value, size_t length);
 #define declassify kemrig_declassify
