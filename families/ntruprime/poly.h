@@ -59,7 +59,8 @@ void force_weight(int8_t *r);
 #ifdef NTRUP_TAU0
 /* TOP_BYTES of nibbles Top(f_i + HALF_Q * bit i of input), for i < INPUT_BITS. */
 void top_encode(uint8_t *top, const int16_t *f, const uint8_t *input);
-/* INPUT_BYTES of bits: whether Right(nibble i of top) - f_i + 4*WEIGHT + 1, centred, is negative. */
+/* INPUT_BYTES of bits: whether Right(nibble i of top) - f_i + 4*WEIGHT + 1, centred, is negative.
+ */
 void top_decode(uint8_t *input, const uint8_t *top, const int16_t *f);
 #endif
 

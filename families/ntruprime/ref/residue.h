@@ -1,0 +1,34 @@
+/* Centred residues modulo Q and 3, without a division. */
+#ifndef NTRUPRIME_REF_RESIDUE_H
+#define NTRUPRIME_REF_RESIDUE_H
+
+#include <stdint.h>
+
+#include "compiler.h"
+#include "params.h"
+
+/* reciprocal = round(2^shift / value). Rounding x * reciprocal / 2^shift then gives the integer
+ * nearest to x / value whenever |x| < 2^shift / value. */
+typedef struct {
+    int32_t value, reciprocal;
+    int shift;
+} modulus_t;
+
+#define MODULUS(value, shift) \
+    ((modulus_t){value, (int32_t)(((INT64_C(1) << (shift)) + (value) / 2) / (value)), shift})
+#define MOD_Q MODULUS(Q, 43) /* for |x| <= 2^30 */
+#define MOD_3 MODULUS(3, 31) /* for |x| <= 2^29 */
+
+_Static_assert(Q > 1 << 12 && Q < 1 << 13, "MOD_Q's reciprocal and range");
+
+INLINE int32_t nearest_quotient(int32_t x, modulus_t m)
+{
+    return (int32_t)(((int64_t)x * m.reciprocal + (INT64_C(1) << (m.shift - 1))) >> m.shift);
+}
+
+INLINE int16_t residue(int32_t x, modulus_t m)
+{
+    return (int16_t)(x - m.value * nearest_quotient(x, m));
+}
+
+#endif

@@ -1,0 +1,42 @@
+#include "scheme.h"
+
+#include <string.h>
+
+#include "randombytes.h"
+#include "sha2.h"
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "random bytes are read as little-endian words"
+#endif
+
+void hash_two(uint8_t *out, int domain, const uint8_t *a, size_t a_length, const uint8_t *b,
+              size_t b_length)
+{
+    uint8_t digest[64];
+    sha512_prefixed(digest, (uint8_t)domain, a, a_length, b, b_length);
+    memcpy(out, digest, HASH_BYTES);
+}
+
+static int random_words(uint32_t *words)
+{
+    memset(words + P, 0, (PADDED - P) * sizeof *words);
+    return randombytes((uint8_t *)words, P * sizeof *words);
+}
+
+int random_small(int8_t *f)
+{
+    uint32_t words[PADDED] ALIGNED;
+    if (random_words(words) != 0)
+        return -1;
+    small_from_words(f, words);
+    return 0;
+}
+
+int random_short(int8_t *f)
+{
+    uint32_t words[PADDED] ALIGNED;
+    if (random_words(words) != 0)
+        return -1;
+    short_from_words(f, words);
+    return 0;
+}
