@@ -1,0 +1,33 @@
+/* What the runner needs from a platform, beyond hal.h. */
+#ifndef KEMRIG_HAL_PORT_H
+#define KEMRIG_HAL_PORT_H
+
+#include <stdbool.h>
+
+#include "hal.h"
+
+/* Returns the number of bytes read, and 0 at the end of the job. */
+size_t hal_read(void *bytes, size_t capacity);
+void hal_write(const void *bytes, size_t length);
+_Noreturn void hal_exit(int status);
+
+/* Memory with an inaccessible page on each side. size is a multiple of HAL_PAGE. */
+enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
+uint8_t *hal_guarded_memory(size_t size);
+
+/* These return 0, or an errno value. */
+int hal_pin(unsigned core);
+int hal_open_counter(const char *name);
+
+/* How long the counter has been lent to someone else. A sample is good if this stood still. */
+uint64_t hal_counter_absence(void);
+
+/* The emulator observes only what runs between these two. Elsewhere they do nothing. */
+void hal_span_begin(void);
+void hal_span_end(void);
+
+/* The operating system's access to the PMU, for counters.c. */
+int hal_open_pmu(void);
+uint64_t hal_read_pmu(void);
+
+#endif

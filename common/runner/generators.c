@@ -1,0 +1,156 @@
+/* The runner's randombytes. Neither generator is fit for real keys, and no library links them. */
+#include <string.h>
+
+#include "aes.h"
+#include "randombytes.h"
+#include "runner.h"
+#include "share.h"
+
+/* NIST's AES-256 CTR_DRBG (SP 800-90A, no derivation function), as the known answers use it. */
+enum { DRBG_KEY = 32, DRBG_BLOCK = 16, DRBG_SEED = DRBG_KEY + DRBG_BLOCK };
+static uint8_t drbg[DRBG_SEED]; /* the key, then the counter */
+
+static void drbg_blocks(uint8_t *out, size_t length, const aes256ctx *cipher)
+{
+    while (length > 0) {
+        uint8_t blocks[4 * DRBG_BLOCK];
+        size_t part = length < sizeof blocks ? length : sizeof blocks, count = 0;
+        for (; count * DRBG_BLOCK < part; count++) {
+            for (int i = DRBG_SEED - 1; i >= DRBG_KEY && ++drbg[i] == 0; i--)
+                ;
+            memcpy(blocks + count * DRBG_BLOCK, drbg + DRBG_KEY, DRBG_BLOCK);
+        }
+        uint8_t encrypted[sizeof blocks];
+        aes256_ecb(encrypted, blocks, count, cipher);
+        memcpy(out, encrypted, part);
+        out += part;
+        length -= part;
+    }
+}
+
+/* Ends by rekeying, so the output depends on where one request stops and the next starts. */
+static void drbg_generate(uint8_t *out, size_t length)
+{
+    aes256ctx cipher;
+    uint8_t next[DRBG_SEED];
+    aes256_ecb_keyexp(&cipher, drbg);
+    drbg_blocks(out, length, &cipher);
+    drbg_blocks(next, sizeof next, &cipher);
+    memcpy(drbg, next, sizeof drbg);
+}
+
+static void drbg_seed(const uint8_t *seed)
+{
+    memset(drbg, 0, sizeof drbg);
+    drbg_generate(NULL, 0);
+    for (int i = 0; i < DRBG_SEED; i++)
+        drbg[i] ^= seed[i];
+}
+
+/* The cheap generator copies from a pool that is refilled between calls, off the clock. Within an
+ * operation its output does not depend on how the requests are split. */
+static uint64_t pool[4096], pool_state;
+static size_t pool_used;
+
+static void refill_pool(void)
+{
+    for (size_t i = 0; 8 * i < pool_used; i++) { /* SplitMix64 */
+        uint64_t z = pool_state += 0x9e3779b97f4a7c15;
+        z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+        z = (z ^ z >> 27) * 0x94d049bb133111eb;
+        pool[i] = z ^ z >> 31;
+    }
+    pool_used = 0;
+}
+
+static void pool_generate(uint8_t *out, size_t length)
+{
+    while (length > 0) {
+        if (pool_used == sizeof pool)
+            refill_pool();
+        size_t part = length < sizeof pool - pool_used ? length : sizeof pool - pool_used;
+        memcpy(out, (uint8_t *)pool + pool_used, part);
+        pool_used += part;
+        out += part;
+        length -= part;
+    }
+}
+
+static struct {
+    void (*generate)(uint8_t *, size_t);
+    uint64_t wordwise_length; /* requests of this length are served four bytes at a time */
+    uint64_t failing_request; /* counted from 1 in each call; 0 for none */
+    bool secret;
+} source = {.generate = pool_generate};
+
+enum { MOST_RUNS = 64 };
+static uint64_t runs[2 * MOST_RUNS]; /* (length, times) for the requests of this call */
+static size_t run_count;
+static uint64_t requests;
+
+static void note_request(size_t length)
+{
+    if (run_count > 0 && runs[2 * run_count - 2] == length) {
+        runs[2 * run_count - 1]++;
+    } else if (run_count < MOST_RUNS) {
+        runs[2 * run_count] = length;
+        runs[2 * run_count++ + 1] = 1;
+    }
+}
+
+int randombytes(uint8_t *out, size_t length)
+{
+    note_request(length);
+    if (++requests == source.failing_request)
+        return -1;
+    SHARE_BEGIN();
+    size_t step = length == source.wordwise_length ? 4 : length;
+    for (size_t done = 0; done < length; done += step)
+        source.generate(out + done, step);
+    SHARE_END(SHARE_RANDOMBYTES);
+    if (source.secret)
+        mark_secret(out, length);
+    return 0;
+}
+
+void random_prepare(void)
+{
+    run_count = requests = 0;
+    refill_pool();
+}
+
+void record_draws(void)
+{
+    record_numbers("draws", runs, 2 * run_count);
+}
+
+/* random cheap SEED | drbg HEX | wordwise LENGTH | fail REQUEST | secret | seed (reports 48 bytes)
+ */
+void command_random(void)
+{
+    char word[WORD_LIMIT];
+    uint8_t seed[DRBG_SEED];
+    wire_word(word);
+    if (strcmp(word, "cheap") == 0) {
+        source.generate = pool_generate;
+        pool_state = wire_number();
+        pool_used = sizeof pool;
+    } else if (strcmp(word, "drbg") == 0) {
+        source.generate = drbg_generate;
+        wire_bytes(seed, sizeof seed);
+        drbg_seed(seed);
+    } else if (strcmp(word, "wordwise") == 0) {
+        source.wordwise_length = wire_number();
+    } else if (strcmp(word, "fail") == 0) {
+        source.failing_request = wire_number();
+    } else if (strcmp(word, "secret") == 0) {
+        source.secret = true;
+    } else if (strcmp(word, "seed") == 0) {
+        source.generate(seed, sizeof seed);
+        record_begin("bytes");
+        record_bytes("hex", seed, sizeof seed);
+        record_end();
+    } else {
+        wire_refuse("unknown generator");
+    }
+}

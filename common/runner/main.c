@@ -1,0 +1,37 @@
+#include <string.h>
+
+#include "runner.h"
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} commands[] = {
+    {"buffer", command_buffer},   {"value", command_value},
+    {"put", command_put},         {"fill", command_fill},
+    {"get", command_get},         {"secret", command_secret},
+    {"random", command_random},   {"declassify", command_declassify},
+    {"call", command_call},       {"watch", command_watch},
+    {"stack", command_stack},     {"pin", command_pin},
+    {"counter", command_counter}, {"time", command_time},
+};
+
+static void run_command(const char *name)
+{
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(name, commands[i].name) == 0) {
+            commands[i].run();
+            return;
+        }
+    wire_refuse("unknown command");
+}
+
+int main(void)
+{
+    char word[WORD_LIMIT];
+    hal_setup(CLOCK_BENCHMARK);
+    runner_hello();
+    while (wire_word(word) && strcmp(word, "end") != 0)
+        run_command(word);
+    record_last();
+    return 0;
+}

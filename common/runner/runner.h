@@ -1,0 +1,61 @@
+/* The runner: the one program that tests and times a variant on every platform. It only makes calls
+ * and reports what it saw; kemrig judges. docs/internals.md gives the protocol. */
+#ifndef KEMRIG_RUNNER_H
+#define KEMRIG_RUNNER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "hal/port.h"
+
+/* wire.c: words in, records out. */
+enum { WORD_LIMIT = 96 };
+bool wire_word(char word[WORD_LIMIT]); /* false at the end of the job */
+uint64_t wire_number(void);
+void wire_bytes(uint8_t *bytes, size_t length);
+_Noreturn void wire_refuse(const char *reason);
+
+void record_begin(const char *event);
+void record_number(const char *key, int64_t value);
+void record_text(const char *key, const char *text);
+void record_bytes(const char *key, const uint8_t *bytes, size_t length);
+void record_numbers(const char *key, const uint64_t *values, size_t count);
+void record_end(void);
+void record_last(void);
+
+/* operations.c: what the variant offers. */
+enum { MOST_ARGUMENTS = 5 };
+typedef int (*operation_function)(void *, void *, void *, void *, void *);
+struct operation {
+    const char *name;
+    void (*function)(void);
+};
+extern const struct operation runner_operations[]; /* ends with a null name */
+void runner_hello(void);
+
+/* buffers.c: the arguments. */
+struct call {
+    operation_function function;
+    void *arguments[MOST_ARGUMENTS];
+};
+struct call read_call(void);
+uint64_t overrun_buffers(void); /* a bit for each buffer that was written outside its bounds */
+void command_buffer(void), command_value(void), command_put(void), command_fill(void);
+void command_get(void), command_secret(void);
+
+/* generators.c: randombytes. */
+void command_random(void);
+void random_prepare(void); /* before each call */
+void record_draws(void);
+
+/* secrets.c */
+void mark_secret(void *bytes, size_t length);
+void mark_public(void *bytes, size_t length);
+void command_declassify(void);
+
+/* calls.c and timing.c */
+void command_call(void), command_watch(void), command_stack(void);
+void command_pin(void), command_counter(void), command_time(void);
+
+#endif

@@ -1,0 +1,68 @@
+/* Tells the constant-time checks which bytes are secret. */
+#include <string.h>
+
+#include "ct.h"
+#include "runner.h"
+
+enum { MEMCHECK_UNDEFINED = 0x4d430001, MEMCHECK_DEFINED = 0x4d430002 };
+
+/* A Valgrind client request: rotations that add up to nothing, then a marker. A real processor
+ * runs it as a no-op. */
+static void tell_memcheck(uint64_t request, void *bytes, size_t length)
+{
+    volatile uint64_t words[6] = {request, (uintptr_t)bytes, length};
+#if defined(__x86_64__)
+    uint64_t result = 0;
+    __asm__ volatile("rolq $3, %%rdi\n\trolq $13, %%rdi\n\trolq $61, %%rdi\n\trolq $51, %%rdi\n\t"
+                     "xchgq %%rbx, %%rbx"
+                     : "+d"(result)
+                     : "a"(words)
+                     : "cc", "memory");
+#elif defined(__aarch64__)
+    register uint64_t result __asm__("x3") = 0;
+    register volatile uint64_t *address __asm__("x4") = words;
+    __asm__ volatile("ror x12, x12, #3\n\tror x12, x12, #13\n\tror x12, x12, #51\n\t"
+                     "ror x12, x12, #61\n\torr x10, x10, x10"
+                     : "+r"(result)
+                     : "r"(address)
+                     : "cc", "memory");
+#endif
+}
+
+void mark_secret(void *bytes, size_t length)
+{
+    tell_memcheck(MEMCHECK_UNDEFINED, bytes, length);
+}
+
+void mark_public(void *bytes, size_t length)
+{
+    tell_memcheck(MEMCHECK_DEFINED, bytes, length);
+}
+
+/* Traces are compared across secrets. So that they may depend on declassified values, one call
+ * records those, and later calls get them back in place of their own. Both run the same code. */
+static struct {
+    uint8_t bytes[1 << 14], replaying;
+    size_t used;
+    bool active;
+} tape;
+
+void kemrig_declassify(void *value, size_t length)
+{
+    mark_public(value, length);
+    uint8_t *own = value;
+    for (size_t i = 0; tape.active && i < length && tape.used < sizeof tape.bytes; i++) {
+        uint8_t *recorded = &tape.bytes[tape.used++];
+        *recorded = own[i] ^= tape.replaying & (own[i] ^ *recorded);
+    }
+}
+
+/* declassify record|replay: applies to the next call. */
+void command_declassify(void)
+{
+    char word[WORD_LIMIT];
+    wire_word(word);
+    tape.active = true;
+    tape.used = 0;
+    tape.replaying = strcmp(word, "replay") == 0 ? 0xff : 0;
+}

@@ -1,0 +1,92 @@
+/* Timed calls. Nothing is printed until a batch is over. */
+#include <string.h>
+
+#include "runner.h"
+#include "share.h"
+
+enum { MOST_SAMPLES = 1024, RETAKES_PER_SAMPLE = 4 };
+
+static void record_setting(const char *name, int error)
+{
+    record_begin(name);
+    record_number("errno", error);
+    record_end();
+}
+
+/* pin CORE */
+void command_pin(void)
+{
+    record_setting("pin", hal_pin((unsigned)wire_number()));
+}
+
+/* counter NAME */
+void command_counter(void)
+{
+    char name[WORD_LIMIT];
+    wire_word(name);
+    record_setting("counter", hal_open_counter(name));
+}
+
+/* The time in each primitive, then how often each was entered. */
+static uint64_t shares[2 * SHARE_COUNT], share_start;
+static unsigned share_depth;
+
+void kemrig_share_begin(void)
+{
+    if (share_depth++ == 0)
+        share_start = hal_get_time();
+}
+
+void kemrig_share_end(enum kemrig_share share)
+{
+    if (--share_depth == 0) {
+        shares[share] += hal_get_time() - share_start;
+        shares[SHARE_COUNT + share]++;
+    }
+}
+
+/* Returns whether the counter ran throughout. */
+static bool time_once(const struct call *call, uint64_t *elapsed, int *status)
+{
+    void *const *a = call->arguments;
+    random_prepare();
+    hal_span_begin();
+    uint64_t start = hal_get_time(), absence = hal_counter_absence();
+    *status = call->function(a[0], a[1], a[2], a[3], a[4]);
+    *elapsed = hal_get_time() - start;
+    hal_span_end();
+    return hal_counter_absence() == absence;
+}
+
+/* time WARMUPS SAMPLES SYMBOL COUNT INDEX...: retakes samples that lost the counter, up to a limit.
+ */
+void command_time(void)
+{
+    static uint64_t samples[MOST_SAMPLES];
+    uint64_t kept_shares[2 * SHARE_COUNT] = {0};
+    size_t warmups = wire_number(), wanted = wire_number(), count = 0, retaken = 0;
+    struct call call = read_call();
+    int status = 0;
+    if (wanted > MOST_SAMPLES)
+        wire_refuse("too many samples");
+
+    while (warmups-- > 0)
+        time_once(&call, &samples[0], &status);
+    while (count < wanted && retaken <= RETAKES_PER_SAMPLE * wanted) {
+        memset(shares, 0, sizeof shares);
+        if (!time_once(&call, &samples[count], &status)) {
+            retaken++;
+            continue;
+        }
+        count++;
+        for (int i = 0; i < 2 * SHARE_COUNT; i++)
+            kept_shares[i] += shares[i];
+    }
+
+    record_begin("samples");
+    record_number("status", status);
+    record_number("retaken", (int64_t)retaken);
+    record_numbers("values", samples, count);
+    record_numbers("shares", kept_shares, 2 * SHARE_COUNT);
+    record_end();
+}
