@@ -1,0 +1,20 @@
+FAMILY := ntruprime
+LEVEL := 4
+
+P := 1013
+Q := 7177
+W := 392
+TAU := 3367 73 3143 449
+RQ_BYTES := 1623
+ROUNDED_BYTES := 1423
+PK_BYTES := 1455
+SK_BYTES := 1773
+CT_BYTES := 1583
+
+# Known answers; docs/testing.md defines each digest and gives its source.
+KAT_HEADER := kem/ntrulpr1013
+KAT := 6b1dfcc1ec5b899cdc75e3cc3e320cd45a2bcdbf1ae1a29e1b7eadcd94f02e06
+KAT100 := 57d42c3fc9783de3d03319c5d457cba54906aab09ddb69fe22576affcc3a6f23
+WORDWISE_KAT := 98fea0d37c5c189ad5daf978d18af2327e8852947ca43461feab30268eb36132
+WORDWISE_KAT100 := c17f43f1059fa8bbaee8524635ab806bed040683d58517ad9675e11e72b6efd5
+REJECTION_KAT := 92cb2a986d2294d4cfb0fc9eee3408a2d44461049ae8e1ac477cbc850fa6904d

@@ -1,0 +1,4 @@
+RECIPE := neon/truncated_rader
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk

@@ -1,0 +1,4 @@
+RECIPE := neon/good_thomas
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk

@@ -1,0 +1,61 @@
+# Compiling and linking. Every rule always runs, and cached.sh decides by content what is current.
+TARGET ?= hosted
+BUILD ?= $(KEMRIG)/build
+OPT ?= O3
+include $(KEMRIG)/mk/target-$(TARGET).mk
+include $(KEMRIG)/mk/instrument.mk
+
+quote = '$(subst ','\'',$1)'
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+digest = $(shell printf %s $(call quote,$1) | $(SHA256) | cut -c1-12)
+
+# What the compiler is, as opposed to what it is called: an upgrade in place changes this.
+ifeq ($(origin COMPILER_ID),undefined)
+COMPILER_ID := $(shell { $(CC) --version; cat "$$(command -v $(CC) | head -n 1)"; } 2>&1 | $(SHA256))
+endif
+
+BASE_FLAGS := -std=gnu11 -g1 -ffunction-sections -fdata-sections $(TARGET_FLAGS) $(ARCH_FLAGS)
+WARNINGS ?= -Wall -Wextra
+FLAGS := $(BASE_FLAGS) -$(OPT) $(if $(LTO),-flto) $(INSTRUMENT_FLAGS) $(CFLAGS)
+FLAGS += $(if $(filter runner,$(MAKECMDGOALS)),-DKEMRIG_RUNNER)
+COMMON_FLAGS := $(FLAGS) -Wall -Wextra $(COMMON_CFLAGS) -I$(COMMON_DIR)
+KEM_FLAGS := $(FLAGS) $(WARNINGS) $(DEFINES) $(addprefix -I,$(INCLUDES))
+RUNNER_FLAGS := $(BASE_FLAGS) -O2 -Wall -Wextra -DKEMRIG_RUNNER $(RUNNER_CFLAGS)
+
+OUT := $(BUILD)/$(TARGET)/$(call digest,$(CC) $(COMPILER_ID) $(COMMON_FLAGS))/$(SCHEME)/$(NAME)
+LIBRARY := $(OUT)/libkem.a
+RUNNER := $(OUT)/runner
+CACHED := SHA256='$(SHA256)' PRODUCTS='$(LIBRARY) $(RUNNER)' sh $(KEMRIG)/mk/cached.sh
+
+# Compilers report the headers that they read, but not a new one that would hide them, nor an
+# assembler's .include. So the names of the shared headers count, and all of a variant's own files.
+HEADERS := $(call digest,$(sort $(wildcard $(COMMON_DIR)/*.h $(KEMRIG)/families/*/*.h)))
+OWN_FILES := $(shell cd $(VARIANT_DIR) && find -L . -type f ! -path '*/.git/*' -exec $(SHA256) {} + \
+    | sort | $(SHA256))
+
+# object_rule(list, source, flags, extra identity) adds to the list an object that all variants
+# with the same source and flags share.
+define object_rule
+object := $(BUILD)/objects/$(basename $(notdir $2))-$(call digest,$(CC) $(COMPILER_ID) $2 $3).o
+$1 := $$($1) $$(object)
+$$(object): FORCE
+	@$$(CACHED) $$@ $(call quote,$4) '$2' $$(CC) $(subst $$,$$$$,$3) -c $2
+endef
+own = $(if $(filter $(KEMRIG)/families/% $(COMMON_DIR)/%,$1),$(HEADERS),$(HEADERS)$(OWN_FILES))
+add_object = $(eval $(call object_rule,$1,$2,$(foreach flag,$3,$(call quote,$(flag))),$(call own,$2)))
+
+$(foreach s,$(KEM_SOURCES),$(call add_object,KEM_OBJECTS,$s,$(KEM_FLAGS) $(DEFINES_$(notdir $s))))
+$(foreach s,$(COMMON_SOURCES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS)))
+
+.PHONY: library clean FORCE
+ifeq ($(filter runner,$(MAKECMDGOALS)),)
+$(call add_object,COMMON_OBJECTS,$(COMMON_DIR)/randombytes.c,$(COMMON_FLAGS))
+library: $(KEM_OBJECTS) $(COMMON_OBJECTS)
+	@mkdir -p $(OUT) && rm -f $(LIBRARY) && $(AR) rcs $(LIBRARY) $^
+	@echo $(LIBRARY)
+else
+include $(KEMRIG)/mk/runner.mk
+endif
+
+clean:
+	rm -rf $(BUILD)/*/*/$(SCHEME)/$(NAME) $(wildcard $(KEM_OBJECTS:=*))

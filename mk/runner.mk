@@ -1,0 +1,24 @@
+# The runner: the variant, under the harness's own code, which is always built at -O2.
+RUNNER_SOURCES := $(filter-out %/operations.c,$(wildcard $(COMMON_DIR)/runner/*.[cS]))
+RUNNER_SOURCES += $(addprefix $(COMMON_DIR)/,$(HAL_SOURCES))
+RUNNER_SOURCES += $(filter-out $(COMMON_SOURCES),$(COMMON_DIR)/aes.c)
+$(foreach s,$(RUNNER_SOURCES),$(call add_object,RUNNER_OBJECTS,$s,$(RUNNER_FLAGS) -I$(COMMON_DIR)))
+
+# The symbol of each kernel, from `symbol(operands)` or `name=symbol(operands)`, and of each stage.
+open := (
+symbol = $(lastword $(subst =, ,$(firstword $(subst $(open), ,$1))))
+SYMBOLS := $(sort $(foreach kernel,$(KERNELS),$(call symbol,$(kernel))) $(STAGES))
+
+OBJECTS := $(KEM_OBJECTS) $(COMMON_OBJECTS) $(RUNNER_OBJECTS)
+OPERATIONS := $(COMMON_DIR)/runner/operations.c
+OPERATIONS_FLAGS := $(RUNNER_FLAGS) -w $(DEFINES) $(addprefix -I,$(INCLUDES))
+
+.PHONY: runner
+runner: $(OBJECTS)
+	@id=$$(cat $^ | $(SHA256) | cut -c1-16) && \
+	$(CACHED) $(OUT)/operations.o $(call quote,$(OWN_FILES)) $(OPERATIONS) \
+	    $(CC) $(foreach flag,$(OPERATIONS_FLAGS),$(call quote,$(flag))) -DBUILD_ID=\"$$id\" \
+	    '-DKERNELS=$(foreach name,$(SYMBOLS),KERNEL($(name)))' -c $(OPERATIONS) && \
+	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^' $(LINK) $(OUT)/operations.o $^ $(LIBRARIES) && \
+	printf '%s\n' BUILD_ID=$$id RUNNER=$(RUNNER) 'KEM_OBJECTS=$(KEM_OBJECTS)' \
+	    'COMMON_OBJECTS=$(COMMON_OBJECTS)'

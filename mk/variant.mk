@@ -1,0 +1,49 @@
+# The shared Makefile. A variant's own Makefile names its RECIPE, may fill slots, and includes this.
+#
+#   make            the library, libkem.a, with the operating system's randomness
+#   make runner     the program that kemrig drives
+#   make describe   KEY=value lines: all that kemrig knows about the variant
+#   make clean
+#
+# Written for GNU Make 3.81, which macOS ships.
+.DEFAULT_GOAL := library
+.SUFFIXES:
+
+VARIANT_DIR := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
+SCHEME_DIR := $(if $(filter .,$(VARIANT_DIR)),..,$(patsubst %/,%,$(dir $(VARIANT_DIR))))
+ifeq ($(origin NAME),undefined)
+NAME := $(shell cd $(VARIANT_DIR) && basename "$$PWD" | tr -c 'A-Za-z0-9.\n-' _)
+SCHEME := $(shell cd $(SCHEME_DIR) && basename "$$PWD")
+endif
+COMMON_DIR := $(KEMRIG)/common
+
+-include $(firstword $(wildcard $(SCHEME_DIR)/scheme.mk $(KEMRIG)/crypto_kem/$(SCHEME)/scheme.mk))
+ifneq ($(RECIPE),)
+FAMILY_DIR := $(KEMRIG)/families/$(FAMILY)
+include $(FAMILY_DIR)/$(RECIPE).mk
+include $(FAMILY_DIR)/family.mk
+INCLUDES += $(FAMILY_DIR)
+endif
+include $(KEMRIG)/mk/primitives.mk
+
+# A slot lists files of the family (or of common/), or of the variant's own directory as ./file.c.
+resolve = $(foreach file,$2,$(if $(filter ./%,$(file)),$(VARIANT_DIR)/$(file:./%=%),$1/$(file)))
+KEM_SOURCES := $(call resolve,$(FAMILY_DIR),$(FAMILY_SOURCES) $(foreach slot,$(SLOTS),$($(slot))))
+KEM_SOURCES += $(SOURCES)
+COMMON_SOURCES := $(call resolve,$(COMMON_DIR),$(PRIMITIVE_SOURCES))
+INCLUDES += $(COMMON_DIR)
+
+DESCRIBED += SCHEME FAMILY RECIPE LEVEL FEATURED ARCH NEEDS SLOTS PRIMITIVES $(SLOTS) $(PRIMITIVES)
+DESCRIBED += KEM_SOURCES COMMON_SOURCES INCLUDES DEFINES PROMISES BIG_BY_BIG
+DESCRIBED += TYPES KERNELS HEADLINE_KERNEL STAGES
+DESCRIBED += KAT_HEADER KAT KAT100 WORDWISE_KAT WORDWISE_KAT100 REJECTION_KAT
+DESCRIBED += WORDWISE_LENGTH CT_BOUNDARIES SCHEME_TRAITS EXPORT_DECLARATIONS
+DESCRIBED += $(addprefix DEFINES_,$(notdir $(KEM_SOURCES)))
+
+.PHONY: describe
+describe:
+	@:$(foreach key,$(DESCRIBED),$(info $(key)=$(strip $($(key)))))
+
+ifneq ($(MAKECMDGOALS),describe)
+include $(KEMRIG)/mk/rules.mk
+endif
