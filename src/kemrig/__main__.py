@@ -1,0 +1,3 @@
+from kemrig.cli import main
+
+main()

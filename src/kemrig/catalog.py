@@ -1,0 +1,134 @@
+"""Finds implementations. A directory's existence is all that declares one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kemrig import make
+from kemrig.errors import BuildError, UsageError, unknown_name
+from kemrig.model import Variant
+from kemrig.workspace import TREE, Workspace, plain_name, point, short_digest
+
+REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A variant that has been found, but not yet described."""
+
+    scheme: str
+    name: str
+    directory: Path
+
+    @property
+    def built_in(self) -> bool:
+        return self.directory == TREE / "crypto_kem" / self.scheme / self.name
+
+    def __str__(self) -> str:
+        return f"{self.scheme}/{self.name}"
+
+
+def _subdirectories(directory: Path) -> list[Path]:
+    return sorted(path for path in directory.glob("[!.]*") if path.is_dir())
+
+
+def _given_entry(impl: str) -> Entry:
+    scheme, _, path = impl.partition("=")
+    if not scheme or not path:
+        raise UsageError(f"--impl {impl} is not SCHEME=PATH", "write --impl sntrup761=../my-code")
+    directory = Path(path).expanduser().resolve()
+    if not directory.is_dir():
+        raise UsageError(f"--impl {impl}: no such directory", "name the one that holds api.h")
+    return Entry(scheme, directory.name, directory)
+
+
+def _is_ours(directory: Path) -> bool:
+    makefile = directory / "Makefile"
+    return makefile.is_file() and b"mk/variant.mk" in makefile.read_bytes()
+
+
+class Catalog:
+    """The built-in variants, then the workspace's, which win a shared name, then --impl's."""
+
+    def __init__(self, workspace: Workspace, impls: Iterable[str] = ()) -> None:
+        self.workspace = workspace
+        found = {
+            (scheme.name, directory.name): Entry(scheme.name, directory.name, directory)
+            for root in (TREE, workspace.root)
+            for scheme in _subdirectories(root / "crypto_kem")
+            for directory in _subdirectories(scheme)
+        }
+        self.given: list[Entry] = []
+        for entry in map(_given_entry, impls):
+            name = entry.name
+            for parent in entry.directory.parents:  # another project's `ref` must not hide ours
+                if found.get((entry.scheme, name), entry).directory == entry.directory:
+                    break
+                name = f"{parent.name}-{name}"
+            found[entry.scheme, name] = Entry(entry.scheme, name, entry.directory)
+            self.given.append(found[entry.scheme, name])
+        self.entries = sorted(found.values(), key=_reading_order)
+        self.schemes = list(dict.fromkeys(entry.scheme for entry in self.entries))
+        self._described: dict[Entry, Variant] = {}
+
+    def find(self, scheme: str, name: str) -> Entry:
+        if scheme not in self.schemes:
+            raise unknown_name("scheme", scheme, self.schemes)
+        entries = {entry.name: entry for entry in self.entries if entry.scheme == scheme}
+        if name not in entries:
+            raise unknown_name(f"{scheme} variant", name, entries)
+        return entries[name]
+
+    def reference(self, scheme: str) -> Entry | None:
+        """The variant that the others must agree with."""
+        entries = {entry.name: entry for entry in self.entries if entry.scheme == scheme}
+        return next((entries[name] for name in REFERENCE_NAMES if name in entries), None)
+
+    def featured_schemes(self) -> list[str]:
+        """Those of the main table."""
+        references = (self.reference(scheme) for scheme in self.schemes)
+        return [
+            entry.scheme
+            for entry in references
+            if entry and _is_ours(entry.directory) and self.describe(entry).words("FEATURED")
+        ]
+
+    def describe(self, entry: Entry) -> Variant:
+        if entry not in self._described:
+            makefile = self._stage(entry)
+            arguments = make.command(makefile, "describe", names(entry.scheme, entry.name))
+            done = make.run(self.workspace.stage, arguments, timeout=60)
+            if done.status:
+                raise BuildError(
+                    f"Make cannot read {entry}:\n{done.messages}",
+                    f"mend {entry.directory / 'Makefile'}",
+                )
+            facts = make.facts(done.text)
+            variant = Variant(entry.scheme, entry.name, entry.directory, makefile, facts)
+            self._described[entry] = variant
+        return self._described[entry]
+
+    def _stage(self, entry: Entry) -> str:
+        """Link the directory into the stage, and return the path of its Makefile there."""
+        plain = f"{plain_name(entry.scheme)}/{plain_name(entry.name)}"
+        if entry.built_in and _is_ours(entry.directory) and plain == str(entry):
+            return f"crypto_kem/{entry}/Makefile"
+        stage = self.workspace.stage
+        home = stage / "external" / short_digest(entry.scheme, entry.directory)
+        point(home / "scheme.mk", self.workspace.root / "crypto_kem" / entry.scheme / "scheme.mk")
+        link = home / plain_name(entry.name)
+        point(link, entry.directory)
+        if not _is_ours(entry.directory):
+            raise BuildError(f"{entry} has no Makefile that includes mk/variant.mk")
+        return str((link / "Makefile").relative_to(stage))
+
+
+def names(scheme: str, variant: str) -> dict[str, str]:
+    """The variables that tell Make which variant a staged directory is."""
+    return {"SCHEME": plain_name(scheme), "NAME": plain_name(variant)}
+
+
+def _reading_order(entry: Entry) -> tuple[str, int, str, bool, str]:
+    family = entry.scheme.rstrip("0123456789")
+    size = int(entry.scheme[len(family) :] or 0)
+    return family, size, entry.scheme, entry.name not in REFERENCE_NAMES, entry.name

@@ -1,0 +1,137 @@
+"""What every check works with: the build under test, its reference, and ways to compare them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kemrig import operations
+from kemrig.calls import Case, Outcome, call
+from kemrig.model import Variant
+from kemrig.operations import Operand, Operation
+from kemrig.plan import Cell
+from kemrig.protocol import Runner
+
+
+class Finding(Exception):
+    """A check has failed."""
+
+
+class NotApplicable(Exception):
+    """A check cannot be made here, and says why. That is never a pass."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    variant: Variant
+    runner: Runner
+
+
+@dataclass
+class Subject:
+    cell: Cell
+    runner: Runner
+    reference: Reference | str  # or why there is none
+    seed: int
+    deep: bool
+    seen: list[Outcome] = field(default_factory=list)  # every call that any check has made
+
+    @property
+    def watched(self) -> bool:
+        """Whether calls go through the trampoline. Sanitizers need the ordinary stack."""
+        return self.cell.config.instrument != "sanitize"
+
+    @cached_property
+    def kem(self) -> tuple[Operation, Operation, Operation]:
+        return operations.kem_operations(self.runner.sizes)
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """The same stream whichever other checks run, so that one check can be replayed."""
+        return np.random.default_rng([self.seed, *purpose.encode()])
+
+    def seeds(self, purpose: str, count: int) -> list[int]:
+        return [int(seed) for seed in self.rng(purpose).integers(1, 2**62, count)]
+
+    def promises(self, promise: str) -> None:
+        if promise not in self.cell.variant.words("PROMISES"):
+            raise NotApplicable(f"the variant's PROMISES do not include {promise}")
+
+    def call(self, cases: Sequence[Case]) -> list[Outcome]:
+        outcomes = call(self.runner, cases, self.watched)
+        self.seen += outcomes
+        return outcomes
+
+    def session(self, seed: int) -> list[Case]:
+        return [
+            Case(operation, f"with seed {seed}", seed=seed + i)
+            for i, operation in enumerate(self.kem)
+        ]
+
+    @cached_property
+    def sessions(self) -> list[dict[str, bytes]]:
+        """pk, sk, ct and ss of two unrelated exchanges, from the reference if there is one."""
+        cases = [case for seed in self.seeds("sessions", 2) for case in self.session(seed)[:2]]
+        if isinstance(self.reference, Reference):
+            self.require_same_sizes()
+            outcomes = call(self.reference.runner, cases)
+        else:
+            outcomes = self.call(cases)
+        return [keys.outputs | sent.outputs for keys, sent in (outcomes[:2], outcomes[2:])]
+
+    def require_same_sizes(self) -> Reference:
+        if isinstance(self.reference, str):
+            raise NotApplicable(self.reference)
+        ours, theirs = vars(self.runner.sizes), vars(self.reference.runner.sizes)
+        for name, size in ours.items():
+            if size != theirs[name]:
+                other = self.reference.variant.name
+                raise Finding(f"api.h gives {name} {size} bytes, and {other} gives {theirs[name]}")
+        return self.reference
+
+    def compare(self, cases: Sequence[Case], got: Sequence[Outcome] | None = None) -> None:
+        """The cases must give what they give in the reference."""
+        reference = self.require_same_sizes()
+        for ours, theirs in zip(
+            got or self.call(cases), call(reference.runner, cases), strict=True
+        ):
+            if difference := first_difference(ours, theirs, reference.variant.name):
+                raise Finding(f"{ours.case}: {difference}")
+
+
+def first_difference(ours: Outcome, theirs: Outcome, other: str) -> str | None:
+    if bool(ours.status) != bool(theirs.status):
+        return f"it returns {ours.status}, and {other} returns {theirs.status}"
+    if ours.status and ours.case.operation.kind == "operation":
+        return None  # the outputs of a refusal mean nothing
+    for operand in ours.case.operation.operands:
+        if operand.is_output and ours[operand.name] != theirs[operand.name]:
+            where = differing_element(operand, ours[operand.name], theirs[operand.name])
+            return f"{where[0]} is {where[1]}, and {other} has {where[2]}" + _draws(
+                ours, theirs, other
+            )
+    return None
+
+
+def differing_element(operand: Operand, ours: bytes, theirs: bytes) -> tuple[str, str, str]:
+    """The name of the first element that differs, and its two values."""
+    a, b = (np.frombuffer(content, operand.element) for content in (ours, theirs))
+    index = int(np.flatnonzero(a != b)[0])
+    if operand.element == "uint8":
+        return f"{operand.name} byte {index}", f"{a[index]:#04x}", f"{b[index]:#04x}"
+    padding = " (padding)" * (index >= operand.count)
+    return f"{operand.name}, element {index}{padding},", str(a[index]), str(b[index])
+
+
+def _draws(ours: Outcome, theirs: Outcome, other: str) -> str:
+    if ours.draws == theirs.draws:
+        return ""
+
+    def pattern(outcome: Outcome) -> str:
+        runs = (f"{length}" + f" × {times}" * (times > 1) for length, times in outcome.draws)
+        return f"[{', '.join(runs)}]"
+
+    return (
+        f"\nIts pattern of randombytes calls differs: it asks for {pattern(ours)} bytes, "
+        f"and {other} for {pattern(theirs)}"
+    )

@@ -1,0 +1,53 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from kemrig import process
+from kemrig.cli import bench, console, inspect, share, test
+from kemrig.errors import KemrigError
+
+app = typer.Typer(
+    help="Test and benchmark post-quantum KEMs on boards, emulators and this machine.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(bench.speed)
+app.command()(bench.bench)
+app.command()(test.test)
+app.command()(share.export)
+app.command("list")(inspect.list_variants)
+app.command()(inspect.doctor)
+
+INTERRUPTED = 130
+
+
+def main(*command: str) -> None:
+    """The entry point. The root scripts pass the command that they stand for."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    status: object = 0
+    try:
+        with console.progress():
+            app([*command, *sys.argv[1:]], prog_name="kemrig")
+    except SystemExit as ending:
+        status = ending.code
+    except KemrigError as error:
+        console.complain(error)
+        status = error.exit_status
+    except OSError as error:
+        console.complain(KemrigError(str(error), "check the path, its permissions and the disk"))
+        status = 1
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    process.kill_all()
+    if status == INTERRUPTED:
+        print("kemrig: interrupted", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)  # boards are clean by now; do not wait for the worker threads
+    sys.exit(status if isinstance(status, int) else 0)

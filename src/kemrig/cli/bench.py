@@ -1,0 +1,116 @@
+"""kemrig speed and kemrig bench."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from kemrig.cli import console
+from kemrig.cli.selecting import Timeout, selecting
+from kemrig.errors import UsageError
+
+if TYPE_CHECKING:
+    from kemrig.plan import Selection
+
+Iterations = Annotated[
+    int | None,
+    Option(
+        "-i",
+        "--iterations",
+        min=1,
+        max=1_000_000,
+        metavar="N",
+        help="Samples of each operation. By default, enough for a median within 0.5%.",
+    ),
+]
+Counter = Annotated[str, Option(metavar="C", help="auto, perf, pmccntr, kperf, tsc or clock.")]
+Budget = Annotated[
+    float, Option(min=0.1, max=86400, metavar="S", help="Seconds of sampling for each scheme.")
+]
+KeepThrottled = Annotated[
+    bool, Option("--keep-throttled", help="Keep, and mark, samples taken while throttled.")
+]
+
+
+@selecting
+def speed(
+    selection: "Selection",
+    iterations: Iterations = None,
+    as_json: Annotated[bool, Option("--json", help="Print rows as JSON.")] = False,
+    kernels: Annotated[bool, Option("--kernels", help="Time every kernel and stage too.")] = False,
+    counter: Counter = "auto",
+    budget: Budget = 20,
+    keep_throttled: KeepThrottled = False,
+    timeout: Timeout = 120,
+) -> None:
+    """Compare variants in a table; sntrup761 and ntrulpr761 unless you name schemes."""
+    from kemrig.journal import Journal
+    from kemrig.measure import Bench, Request
+    from kemrig.plan import planned
+    from kemrig.report import speed as table
+    from kemrig.sampling import Policy
+    from kemrig.store import Source
+    from kemrig.workspace import Workspace
+
+    policy = Policy(iterations, budget=budget, keep_throttled=keep_throttled)
+    request = Request(every_kernel=kernels, counter=counter, policy=policy, timeout=timeout)
+    with planned(Workspace(), replace(selection, featured=True), timing=True) as plan:
+        session = Bench(plan, request, Journal(Source()))
+        run = session.run()
+    if as_json:
+        console.result(json.dumps(table.json_rows(run), indent=1))
+    elif run.measurements:
+        console.result(table.text(run))
+    console.conclude(plan.skips, session.errors)
+
+
+@selecting
+def bench(
+    selection: "Selection",
+    iterations: Iterations = None,
+    output: Annotated[
+        Path | None, Option(metavar="RUN", help="Store the run here, not under results/.")
+    ] = None,
+    nospeed: Annotated[bool, Option("--nospeed", help="Leave out the timings.")] = False,
+    nostack: Annotated[bool, Option("--nostack", help="Leave out the stack.")] = False,
+    nohashing: Annotated[bool, Option("--nohashing", help="Leave out the shares.")] = False,
+    nosize: Annotated[bool, Option("--nosize", help="Leave out the code size.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Do not resume an interrupted run.")] = False,
+    counter: Counter = "auto",
+    budget: Budget = 20,
+    keep_throttled: KeepThrottled = False,
+    timeout: Timeout = 120,
+) -> None:
+    """Measure everything, store the run under results/, and print it as Markdown."""
+    from kemrig.journal import resumable
+    from kemrig.measure import Bench, Request
+    from kemrig.plan import planned
+    from kemrig.report import speed as table
+    from kemrig.sampling import Policy
+    from kemrig.workspace import Workspace
+
+    if output and output.exists():
+        raise UsageError(f"{output} exists, and runs are never overwritten", "choose another name")
+    workspace = Workspace()
+    request = Request(
+        speed=not nospeed,
+        every_kernel=True,
+        stack=not nostack,
+        hashing=not nohashing,
+        size=not nosize,
+        counter=counter,
+        policy=Policy(iterations, budget=budget, keep_throttled=keep_throttled),
+        timeout=timeout,
+    )
+    with (
+        planned(workspace, selection, timing=True) as plan,
+        resumable(workspace, (selection, request), fresh) as journal,
+    ):
+        session = Bench(plan, request, journal)
+        run = session.run()
+        if run.measurements:
+            console.say(f"stored {journal.finish(run, workspace.results, output)}")
+            console.result(table.text(run))
+    console.conclude(plan.skips, session.errors)

@@ -1,0 +1,53 @@
+"""kemrig list and kemrig doctor."""
+
+import itertools
+import json
+import textwrap
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from kemrig.cli import console
+from kemrig.cli.selecting import BuildOnBoard, Hosts, Platforms, Timeout
+
+
+def list_variants(
+    as_json: Annotated[bool, Option("--json", help="Print rows as JSON.")] = False,
+) -> None:
+    """List the schemes and their variants."""
+    from kemrig.catalog import Catalog
+    from kemrig.workspace import Workspace
+
+    entries = Catalog(Workspace()).entries
+    if as_json:
+        rows = [{"scheme": e.scheme, "variant": e.name, "path": str(e.directory)} for e in entries]
+        console.result(json.dumps(rows, indent=1))
+        return
+    width = max(len(entry.scheme) for entry in entries)
+    for scheme, group in itertools.groupby(entries, lambda entry: entry.scheme):
+        console.result(f"{scheme:{width}}  {', '.join(entry.name for entry in group)}")
+
+
+def doctor(
+    platforms: Platforms = None,
+    hosts: Hosts = None,
+    build_on_board: BuildOnBoard = False,
+    timeout: Timeout = 30,
+) -> None:
+    """Try a platform from end to end, and say how to mend what does not work."""
+    from kemrig.doctor import examine, platform_names
+    from kemrig.platforms import choose
+    from kemrig.workspace import Workspace
+
+    workspace = Workspace()
+    failed = False
+    for platform in choose(workspace, platforms or [], hosts or [], build_on_board):
+        console.result(platform.name)
+        for found in examine(workspace, platform, timeout):
+            text = textwrap.indent(found.text, " " * 18).lstrip()
+            console.result(f"  {found.status:5}{found.topic:13}{text}")
+            failed |= found.status == "fail"
+    if not platforms and not hosts:
+        console.result(f"Platforms for -p: {', '.join(platform_names(workspace))}")
+    raise typer.Exit(int(failed))

@@ -1,0 +1,131 @@
+"""Writes a variant as one flat directory that needs nothing of kemrig."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from kemrig.build import build
+from kemrig.errors import UsageError
+from kemrig.export.flatten import Flattener
+from kemrig.export.symbols import defined_globals
+from kemrig.model import Config, Variant
+from kemrig.plan import obstacle
+from kemrig.platforms import BUILT_IN
+from kemrig.platforms.base import Platform
+from kemrig.protocol import Runner
+from kemrig.workspace import TREE, Workspace, write_atomically
+
+MANIFEST = "kemrig.sha256"
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__name__), keep_trailing_newline=True, trim_blocks=True
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    prefix: str | None = None
+    single_file: bool = False
+    system_randombytes: bool = False
+
+
+def export(workspace: Workspace, variant: Variant, directory: Path, options: Options) -> None:
+    if not variant.facts["RECIPE"]:
+        raise UsageError(
+            f"{variant} is a drop-in, with its own layout and licence",
+            f"copy {variant.directory} instead",
+        )
+    prefix = options.prefix or re.sub(r"\W", "_", f"{variant.scheme}_{variant.name}", flags=re.A)
+    if not re.fullmatch(r"[A-Za-z]\w*", prefix, re.ASCII):
+        raise UsageError(f"the prefix '{prefix}' is not a C name", "give another with --prefix")
+    prefix = prefix.removesuffix("_") + "_"
+
+    platform = _platform_for(variant)
+    compiler = platform.compiler(platform.default_compiler)
+    config = Config(compiler, "O3", arch_flags=platform.arch_flags)
+    image = build(workspace, variant, config, platform)
+    symbols = defined_globals([*image.kem_objects, *image.common_objects])
+    sources = variant.words("KEM_SOURCES") + variant.words("COMMON_SOURCES")
+    if options.system_randombytes:
+        sources.append("common/randombytes.c")
+        symbols.append("randombytes")
+
+    defines = [
+        word for key in variant.facts if key.startswith("DEFINES") for word in variant.words(key)
+    ]
+    facts = {
+        "variant": variant,
+        "prefix": prefix,
+        "options": options,
+        "sizes": Runner(platform, image, timeout=60).sizes,
+        "defines": [word[2:].partition("=")[::2] for word in defines if word.startswith("-D")],
+        "symbols": {name: prefix + name.removeprefix("kemrig_") for name in symbols},
+        "declarations": _declarations(workspace, variant, prefix),
+    }
+    files = {
+        name: _TEMPLATES.get_template(f"{name}.j2").render(facts) for name in ("api.h", "README.md")
+    }
+    files["LICENSE"] = (TREE / "LICENSE").read_text(encoding="utf-8")
+    config_h = _TEMPLATES.get_template("config.h.j2").render(facts)
+    flattener = Flattener(workspace.stage, sources, variant.words("INCLUDES"))
+    if options.single_file:
+        files[f"{prefix[:-1]}.c"] = config_h + flattener.concatenated()
+    else:
+        files |= flattener.flat_files(first_include="config.h", reserved={"config.h", *files})
+        files["config.h"] = config_h
+    _write(directory, {name: text.encode(errors="surrogateescape") for name, text in files.items()})
+
+
+def _platform_for(variant: Variant) -> Platform:
+    """One that can build the variant and ask for its sizes; an emulator where possible."""
+    reasons = []
+    for kind in sorted(BUILT_IN.values(), key=lambda kind: not kind.deterministic):
+        if kind.deterministic or kind.name == "native":
+            platform = kind()
+            platform.open()
+            if not (reason := obstacle(variant, platform)):
+                return platform
+            reasons.append(reason)
+    raise UsageError(f"cannot export {variant} here: {reasons[-1]}", "export it on such a machine")
+
+
+def _declarations(workspace: Workspace, variant: Variant, prefix: str) -> list[str]:
+    family = workspace.stage / "families" / variant.facts["FAMILY"]
+    values = {**variant.facts, "PREFIX": prefix}
+    return [
+        re.sub(r"@(\w+)@", lambda match: values[match[1]], (family / name).read_text("utf-8"))
+        for name in variant.words("EXPORT_DECLARATIONS")
+    ]
+
+
+def _write(directory: Path, files: dict[str, bytes]) -> None:
+    """Replaces an earlier export, but never a file that someone has written or changed."""
+
+    def line(name: str, content: bytes) -> bytes:
+        return f"{hashlib.sha256(content).hexdigest()}  {name}".encode()
+
+    manifest = directory / MANIFEST
+    try:
+        listed = manifest.read_bytes().splitlines() if manifest.exists() else []
+        present = [path for path in directory.glob("*") if path.is_file() and path != manifest]
+        ours = [path for path in present if line(path.name, path.read_bytes()) in listed]
+        for path in present:
+            theirs = path.name in files or any(
+                e.endswith(f"  {path.name}".encode()) for e in listed
+            )
+            if theirs and path not in ours:
+                raise UsageError(
+                    f"{path} is not as an export left it",
+                    "move it away, or name an empty directory",
+                )
+        for path in ours:
+            path.unlink()
+        for name, content in files.items():
+            write_atomically(directory / name, content)
+        write_atomically(manifest, b"".join(line(*item) + b"\n" for item in sorted(files.items())))
+    except OSError as error:
+        raise UsageError(
+            f"cannot write to {directory}: {error.strerror}", "name a directory that you can write"
+        ) from None

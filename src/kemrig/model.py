@@ -1,0 +1,94 @@
+"""The values that pass between the stages of the harness."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Unit = Literal["cycles", "ticks", "ns", "instructions"]
+Origin = Literal["measured", "estimated", "counted"]
+Kind = Literal["operation", "kernel", "stage"]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One implementation of one scheme."""
+
+    scheme: str
+    name: str
+    directory: Path
+    makefile: str  # relative to the staged tree
+    facts: Mapping[str, str] = field(compare=False, repr=False)  # from `make describe`
+
+    def words(self, key: str) -> list[str]:
+        return self.facts.get(key, "").split()
+
+    def __str__(self) -> str:
+        return f"{self.scheme}/{self.name}"
+
+
+@dataclass(frozen=True)
+class Machine:
+    arch: str
+    cpu: str
+    board: str
+    system: str = "Linux"
+    kernel: str | None = None
+    features: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Counter:
+    name: str
+    unit: Unit
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Compiler:
+    name: str  # as the user spells it
+    version: str
+    family: Literal["gcc", "clang"]
+    target: Literal["hosted", "static"]  # picks mk/target-*.mk
+    variables: Mapping[str, str] = field(compare=False, repr=False)  # CC and friends, for Make
+
+
+@dataclass(frozen=True)
+class Config:
+    """How to compile."""
+
+    compiler: Compiler
+    opt: str = "O3"
+    lto: bool = False
+    arch_flags: str = ""
+    features: frozenset[str] = frozenset()  # the optional instructions that code may use
+    cflags: str = ""
+    instrument: Literal["", "hashing", "calls", "sanitize"] = ""
+
+    @property
+    def flags(self) -> str:
+        parts = [f"-{self.opt}", "-flto" * self.lto, self.arch_flags, self.cflags]
+        return " ".join(filter(None, parts))
+
+    def __str__(self) -> str:
+        sanitized = " with sanitizers" * (self.instrument == "sanitize")
+        return f"{self.compiler.name} -{self.opt}" + " -flto" * self.lto + sanitized
+
+
+@dataclass(frozen=True)
+class Image:
+    """A built runner. Its file never changes."""
+
+    path: Path
+    build_id: str
+    source_hash: str
+    kem_objects: tuple[Path, ...]
+    common_objects: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Sizes:
+    pk: int
+    sk: int
+    ct: int
+    ss: int

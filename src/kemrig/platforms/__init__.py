@@ -1,0 +1,39 @@
+"""The places where runners execute."""
+
+from kemrig.compilers import THIS_ARCH
+from kemrig.errors import unknown_name
+from kemrig.hosts import Host, host_files, read_host, validated
+from kemrig.platforms.base import Platform
+from kemrig.platforms.board import Board, BuildingBoard
+from kemrig.platforms.emulated import EmulatedA72, Qemu, QemuWithCrypto
+from kemrig.platforms.native import Native
+from kemrig.workspace import Workspace
+
+BUILT_IN: dict[str, type[Platform]] = {
+    kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto)
+}
+DEFAULT = Native.name if THIS_ARCH == "aarch64" else EmulatedA72.name
+
+
+def choose(
+    workspace: Workspace, names: list[str], destinations: list[str], build_on_board: bool = False
+) -> list[Platform]:
+    """The platforms that -p and --host name, or else the default. None is open yet."""
+
+    def board(name: str, host: Host, from_file: bool) -> Board:
+        if build_on_board or host.build_on_board:
+            return BuildingBoard(name, host.model_copy(update={"build_on_board": True}), from_file)
+        return Board(name, host, from_file)
+
+    files = host_files(workspace.hosts)
+    chosen: list[Platform] = []
+    for name in dict.fromkeys(names or [DEFAULT] * (not destinations)):
+        if name in BUILT_IN:
+            chosen.append(BUILT_IN[name]())
+        elif name in files:
+            chosen.append(board(name, read_host(files[name]), from_file=True))
+        else:
+            raise unknown_name("platform", name, [*BUILT_IN, *files])
+    for name in dict.fromkeys(destinations):
+        chosen.append(board(name, validated({"host": name}, "--host"), from_file=False))
+    return chosen

@@ -1,0 +1,104 @@
+"""What every platform offers."""
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from kemrig import compilers, make
+from kemrig.model import Compiler, Machine, Variant
+from kemrig.process import Finished
+
+if TYPE_CHECKING:
+    from kemrig.emulator import Span
+
+Observe = Literal["nothing", "timing", "profile", "trace"]
+
+# Clang's cortex-a72 has the AES and SHA-2 instructions. A Pi 4's has not.
+PI4_FLAGS = "-mcpu=cortex-a72+nocrypto+noaes+nosha2"
+OPTIONAL_FEATURES = frozenset({"aes", "sha512"})
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """What one execution of a runner printed, and how it ended."""
+
+    stdout: bytes
+    failure: str | None = None
+    timed_out: bool = False
+    spans: Sequence["Span"] = ()
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The state of a machine that bears on its timings."""
+
+    governor: str | None = None
+    clock_mhz: int | None = None
+    temperature_c: float | None = None
+    throttled: bool | None = None  # None if the machine cannot tell
+    throttle_history: str = ""  # changes whenever throttling has happened
+
+
+class Platform(ABC):
+    """Somewhere a runner executes. Knows nothing about KEMs."""
+
+    name: str
+    machine: Machine  # known once open
+    counters: tuple[str, ...] = ()  # in order of preference; none if it cannot time
+    chosen_counter = "auto"
+    core: int | None = None
+    default_compiler = "zig"
+    is_board = False
+    deterministic = False
+
+    def open(self) -> None:  # noqa: B027
+        """Connect, and learn the machine."""
+
+    def close(self) -> None:  # noqa: B027
+        """Leave nothing behind. Safe to call at any time."""
+
+    @property
+    def selector(self) -> list[str]:
+        """The arguments that choose this platform."""
+        return ["-p", self.name]
+
+    @property
+    def features(self) -> frozenset[str]:
+        """The optional instructions that builds may use."""
+        return (
+            self.machine.features & OPTIONAL_FEATURES
+            if self.machine.arch == "aarch64"
+            else frozenset()
+        )
+
+    @property
+    def arch_flags(self) -> str:
+        if self.machine.arch != "aarch64":
+            return ""
+        if "sha512" in self.features:
+            return "-march=armv8.2-a+sha3" + "+crypto" * ("aes" in self.features)
+        if "aes" in self.features:
+            return "-march=armv8-a+crypto"
+        return PI4_FLAGS if "Cortex-A72" in self.machine.cpu else "-march=armv8-a"
+
+    def compiler(self, name: str) -> Compiler:
+        return compilers.resolve(name, self.machine.arch, "static")
+
+    def make(
+        self, stage: Path, variant: Variant, arguments: list[str], timeout: float
+    ) -> tuple[Finished, Path]:
+        """Run Make, and return the local directory that its paths are relative to."""
+        return make.run(stage, arguments, timeout), stage
+
+    @abstractmethod
+    def execute(self, image: Path, job: bytes, timeout: float, observe: Observe) -> Transcript: ...
+
+    def conditions(self) -> Conditions:
+        return Conditions()
+
+    def exclusive(self, timeout: float) -> contextlib.AbstractContextManager[object]:
+        """Keeps every other kemrig from timing on this machine."""
+        return contextlib.nullcontext()

@@ -1,0 +1,220 @@
+"""Takes timing samples: warmed up, interleaved, and retaken when the machine was disturbed."""
+
+import logging
+import math
+import random
+import statistics
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kemrig import counters
+from kemrig.errors import TargetError
+from kemrig.model import Counter
+from kemrig.operations import NOTHING, Operation
+from kemrig.platforms.base import Conditions, Platform
+from kemrig.protocol import Record, Reply, Runner, RunnerFailed
+from kemrig.statistics import median_uncertainty
+from kemrig.store import Timing
+
+log = logging.getLogger(__name__)
+
+FEWEST_ROUNDS, MOST_ROUNDS = 12, 500
+BATCH_LIMIT = 1000  # the runner's
+ROUND_LENGTH = 3_000_000  # for one operation, in the counter's unit: one or two milliseconds
+MOST_PER_ROUND = 15
+EMULATED_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Policy:
+    iterations: int | None = None  # samples of each operation; None samples until precise
+    precision: float = 0.005
+    budget: float = 20  # seconds for each scheme on each platform
+    keep_throttled: bool = False
+
+
+@dataclass
+class Subject:
+    """One runner, and the samples taken from it so far."""
+
+    name: str
+    runner: Runner
+    counter: Counter
+    operations: list[Operation]
+    inputs: dict[str, bytes]  # a valid pk, sk and ct
+    rounds: dict[str, list[list[int]]] = field(default_factory=dict)
+    per_round: dict[str, int] = field(default_factory=dict)
+    counted: dict[str, dict[str, int]] = field(default_factory=dict)
+    retaken: int = 0
+    failure: TargetError | None = None
+
+    def time(self, wanted: dict[Operation, int], seed: int) -> dict[str, Record]:
+        """One execution: a warm-up and then the samples, of each operation in turn."""
+        job = counters.start_job(self.runner, self.counter)
+        wanted = {NOTHING: MOST_PER_ROUND} | wanted
+        for operation, count in wanted.items():
+            rng = np.random.default_rng(seed)
+            for operand in operation.operands:
+                job.place(operand, "spread")
+                if operand.is_input:
+                    job.put(operand, self.inputs.get(operand.name) or operand.random(rng))
+            job.add("random cheap", seed)
+            job.invoke(f"time 1 {count}", operation)
+        reply = self.runner.run(job, "timing" if self.counter.name == "model" else "nothing")
+        counters.require_started(self.runner, self.counter, reply.records)
+        records = dict(zip(wanted, reply.records[-len(wanted) :], strict=True))
+        for operation, record in records.items():
+            if operation.kind == "operation" and record["status"]:
+                raise TargetError(f"{operation.name} returned {record['status']} while timed")
+        self._count(wanted, reply)
+        return {operation.name: record for operation, record in records.items()}
+
+    def _count(self, wanted: dict[Operation, int], reply: Reply) -> None:
+        """Keeps the emulator's counts for each operation's last call, less the harness's own."""
+        last = -1
+        for operation, count in wanted.items() if reply.spans else ():
+            last += 1 + count
+            span, empty = reply.spans[last], reply.spans[MOST_PER_ROUND]
+            self.counted[operation.name] = {
+                "instructions": span.instructions - empty.instructions,
+                "multiply_floor": span.multiply,
+            }
+
+    def keep(self, records: dict[str, Record]) -> None:
+        for name, record in records.items():
+            self.retaken += record["retaken"]
+            if record["values"]:
+                self.rounds.setdefault(name, []).append(record["values"])
+
+    def taken(self, operation: Operation) -> int:
+        return sum(map(len, self.rounds.get(operation.name, [])))
+
+    def timings(self) -> list[Timing]:
+        empty_calls = [value for values in self.rounds[NOTHING.name] for value in values]
+        return [
+            Timing(
+                operation=operation.name,
+                kind=operation.kind,
+                calls=operation.calls,
+                rounds=self.rounds[operation.name],
+                overhead=statistics.median_low(empty_calls),
+                **self.counted.get(operation.name, {}),
+            )
+            for operation in self.operations
+        ]
+
+
+def sample_emulated(subject: Subject, policy: Policy) -> None:
+    """The model has no noise: samples differ only in their random inputs."""
+    for operation in subject.operations:
+        headline = operation.kind == "operation"
+        total = policy.iterations or (EMULATED_SAMPLES if headline else 1)
+        while (missing := total - subject.taken(operation)) > 0:
+            seed = 1 + subject.taken(operation)
+            subject.keep(subject.time({operation: min(missing, MOST_PER_ROUND)}, seed))
+
+
+def sample_interleaved(
+    platform: Platform, subjects: list[Subject], policy: Policy
+) -> list[Conditions]:
+    """Each round runs every subject, in a new order, so that drift touches all alike. Sets
+    `failure` on those that fail. Returns the machine's conditions over the kept rounds."""
+    shuffler = random.Random(0)
+    _run_round(subjects, seed=0)  # a pilot, which only sizes the rounds
+    deadline = time.monotonic() + policy.budget
+    seen: list[Conditions] = []
+    disturbance = None
+    before = platform.conditions()
+    for number in range(1, 10**9):
+        alive = [subject for subject in subjects if not subject.failure]
+        late = time.monotonic() > deadline
+        if all(_is_done(subject, policy, late) for subject in alive):
+            break
+        if late and disturbance:
+            for subject in alive:
+                if not _is_done(subject, policy, late):
+                    subject.failure = disturbance
+            break
+        scheme = alive[0].name.partition("/")[0]
+        log.info("%s: %s, round %d", platform.name, scheme, number, extra={"fleeting": number > 1})
+        results = _run_round(shuffler.sample(alive, len(alive)), number, policy)
+        after = platform.conditions()
+        disturbance = _disturbance(platform, before, after, results, policy)
+        for subject, records in results:
+            if _was_throttled(before, after) and not policy.keep_throttled:
+                subject.retaken += sum(len(records[o.name]["values"]) for o in subject.operations)
+            else:
+                subject.keep(records)
+        if _was_throttled(before, after) and not policy.keep_throttled:
+            time.sleep(min(1, policy.budget / 10))  # to cool
+            after = platform.conditions()
+        else:
+            seen += [before, after]
+        before = after
+    return seen
+
+
+def _run_round(
+    subjects: list[Subject], seed: int, policy: Policy | None = None
+) -> list[tuple[Subject, dict[str, Record]]]:
+    results = []
+    for subject in subjects:
+        wanted = {o: _round_size(subject, o, policy) if policy else 1 for o in subject.operations}
+        try:
+            records = subject.time(wanted, seed)
+        except RunnerFailed as failure:
+            subject.failure = failure
+            continue
+        for name, record in records.items() if not policy else ():
+            fitting = ROUND_LENGTH // max([1, *record["values"]])
+            subject.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
+        results.append((subject, records))
+    return results
+
+
+def _round_size(subject: Subject, operation: Operation, policy: Policy) -> int:
+    if policy.iterations is None:
+        return subject.per_round[operation.name]
+    share = min(BATCH_LIMIT, math.ceil(policy.iterations / (2 * FEWEST_ROUNDS)))
+    return min(share, policy.iterations - subject.taken(operation))
+
+
+def _is_done(subject: Subject, policy: Policy, late: bool) -> bool:
+    if NOTHING.name not in subject.rounds:
+        return False
+    if policy.iterations is not None:
+        return all(subject.taken(o) >= policy.iterations for o in subject.operations)
+    rounds = min(len(subject.rounds.get(o.name, [])) for o in subject.operations)
+    if late or rounds >= MOST_ROUNDS:
+        return rounds >= 3
+    headline = (subject.rounds[o.name] for o in subject.operations if o.kind == "operation")
+    return rounds >= FEWEST_ROUNDS and max(map(median_uncertainty, headline)) <= policy.precision
+
+
+def _was_throttled(before: Conditions, after: Conditions) -> bool:
+    changed = before.throttle_history != after.throttle_history
+    return bool(before.throttled or after.throttled or changed)
+
+
+def _disturbance(
+    platform: Platform,
+    before: Conditions,
+    after: Conditions,
+    results: list[tuple[Subject, dict[str, Record]]],
+    policy: Policy,
+) -> TargetError | None:
+    """What kept the round from yielding its samples, if anything did."""
+    if _was_throttled(before, after) and not policy.keep_throttled:
+        return TargetError(
+            f"{platform.name} was throttled until the time budget ran out",
+            "cool it and check its power supply, raise --budget, or pass --keep-throttled",
+        )
+    everything = (record for _, records in results for record in records.values())
+    if any(record["retaken"] and not record["values"] for record in everything):
+        return TargetError(
+            f"{platform.name} shared its cycle counter with other perf events throughout",
+            "stop the other profiler there, or raise --budget",
+        )
+    return None

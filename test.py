@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""`kemrig test`, from a clone."""
+
+from tools.launch import launch
+
+if __name__ == "__main__":
+    launch("test")
