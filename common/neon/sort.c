@@ -100,17 +100,21 @@ INLINE void merge_columns_of(sort_grid grid, size_t p, int rows)
             odd[i] = odds[i * grid.columns];
             order_lanes(&even[i], &odd[i]);
         }
+        /* Each layer trails the one before, so that the stores are spread among the comparisons. */
         UNROLL
-        for (int layer = 3; layer >= 0; layer--) {
+        for (int front = 0; front < rows + 3; front++) {
             UNROLL
-            for (int i = 0; i < rows; i++)
-                if (i + (1 << layer) < rows)
+            for (int layer = 3; layer >= 0; layer--) {
+                int i = front - (3 - layer);
+                if (i >= 0 && i + (1 << layer) < rows)
                     order_lanes(&odd[i], &even[i + (1 << layer)]);
-        }
-        UNROLL
-        for (int i = 0; i < rows; i++) {
-            evens[i * grid.columns] = even[i];
-            odds[i * grid.columns] = odd[i];
+            }
+            int done = front - 3;
+            if (done >= 0) {
+                evens[done * grid.columns] = even[done];
+                odds[done * grid.columns] = odd[done];
+            }
+            __asm__ volatile("" : : : "memory"); /* or GCC gathers them at the end */
         }
     }
 }
