@@ -1,13 +1,16 @@
 /* Inversion in R3 by 2P - 1 bitsliced divsteps (Bernstein and Yang, ePrint 2019/266).
  *
  * f and g start as the reversals of the modulus and of the input, v as 0 and r as 1. With
- * c = -g(0)/f(0), and a swap when delta > 0 and c != 0, one step is
- *     (f, g) <- (swap ? g : f,      (g + c*f)/x)
- *     (v, r) <- (x*(swap ? r : v),  r + c*v)
- * which is the paper's step up to a unit. One pass runs (f, g) and records the decisions; a second
- * replays them on (v, r), so that each pair has the registers to itself. Only the low k
- * coefficients of f and g matter with k steps to go, and v and r have at most k + 1 after k steps:
- * each pass works on just the blocks of 256 coefficients that these need.
+ * c = -g(0)/f(0), and a swap when delta > 0 and c != 0, one step is, up to a unit,
+ *     (f, g) <- (swap ? g : f, (g + c*f)/x)
+ *     (v, r) <- (swap ? r : v, (r + c*v)/x).
+ * One pass runs (f, g) and records the decisions. A second replays them on (v, r), so that each
+ * pair has the registers to itself.
+ *
+ * Each pass works on just the blocks of 256 coefficients that it needs. With k steps to go, only
+ * the low k coefficients of f and g matter. After k steps, v and r lie between x^-k and 1; once
+ * that outgrows all the blocks they wrap around, which does no harm, as the final v spans at most P
+ * coefficients.
  */
 #include <arm_neon.h>
 #include <string.h>
@@ -45,21 +48,19 @@ typedef struct {
 } r3_record;
 
 /* Reads blocks * R3_BLOCK coefficients. */
-INLINE void slice_trits(sliced_poly *a, const int8_t *trits, int blocks)
+static NOINLINE void slice_trits(sliced_poly *a, const int8_t *trits, int blocks)
 {
-    UNROLL
     for (int k = 0; k < blocks; k++) {
         trit_planes planes[2] = {0};
         UNROLL
-        for (int bit = 0; bit < 8; bit++) {
-            int8x16x2_t chunk = vld2q_s8(trits + 32 * (blocks * bit + k));
+        for (int bit = 7; bit >= 0; bit--) {
+            uint8x16x2_t chunk = vld2q_u8((const uint8_t *)trits + 32 * (blocks * bit + k));
             UNROLL
             for (int parity = 0; parity < 2; parity++) {
-                uint8x16_t t = vreinterpretq_u8_s8(chunk.val[parity]);
-                trit_planes *to = &planes[parity];
-                to->nonzero = vbslq_u8(vdupq_n_u8(1 << bit), vtstq_u8(t, t), to->nonzero);
-                to->negative =
-                    vbslq_u8(vdupq_n_u8(1 << bit), vcltzq_s8(chunk.val[parity]), to->negative);
+                uint8x16_t t = chunk.val[parity];
+                planes[parity].negative =
+                    vsliq_n_u8(vcltzq_s8(vreinterpretq_s8_u8(t)), planes[parity].negative, 1);
+                planes[parity].nonzero = vsliq_n_u8(t, planes[parity].nonzero, 1);
             }
         }
         a->at[k][0] = planes[0];
@@ -67,122 +68,126 @@ INLINE void slice_trits(sliced_poly *a, const int8_t *trits, int blocks)
     }
 }
 
-INLINE void unslice_trits(int8_t *trits, const sliced_poly *a, int blocks)
+static NOINLINE void unslice_trits(int8_t *trits, const sliced_poly *a, int blocks)
 {
-    ROLLED
-    for (int bit = 0; bit < 8; bit++) {
-        uint8x16_t select = vdupq_n_u8((uint8_t)(1 << bit));
+    for (int k = 0; k < blocks; k++) {
+        trit_planes planes[2] = {a->at[k][0], a->at[k][1]};
         UNROLL
-        for (int k = 0; k < blocks; k++) {
-            int8x16x2_t chunk;
+        for (int bit = 0; bit < 8; bit++) {
+            uint8x16_t select = vdupq_n_u8((uint8_t)(1 << bit));
+            uint8x16x2_t chunk;
             UNROLL
             for (int parity = 0; parity < 2; parity++) {
-                trit_planes t = a->at[k][parity];
-                uint8x16_t sign = vorrq_u8(vtstq_u8(t.negative, select), vdupq_n_u8(1));
-                chunk.val[parity] =
-                    vreinterpretq_s8_u8(vandq_u8(sign, vtstq_u8(t.nonzero, select)));
+                uint8x16_t sign =
+                    vorrq_u8(vtstq_u8(planes[parity].negative, select), vdupq_n_u8(1));
+                chunk.val[parity] = vandq_u8(sign, vtstq_u8(planes[parity].nonzero, select));
             }
-            vst2q_s8(trits + 32 * (blocks * bit + k), chunk);
+            vst2q_u8((uint8_t *)trits + 32 * (blocks * bit + k), chunk);
         }
     }
 }
 
-/* (a, b) <- (swap ? b : a, b + c*a). */
-INLINE void eliminate_trits(trit_planes *a, trit_planes *b, r3_decision d)
+/* The slicing functions take addresses, so the loops work on copies that can stay in registers. */
+INLINE void copy_sliced(sliced_poly *to, const sliced_poly *from, int blocks)
+{
+    UNROLL
+    for (int k = 0; k < blocks; k++) {
+        to->at[k][0] = from->at[k][0];
+        to->at[k][1] = from->at[k][1];
+    }
+}
+
+/* a <- swap ? b : a. Returns b + c*a, for the old a. */
+INLINE trit_planes eliminate_trits(trit_planes *a, trit_planes b, r3_decision d)
 {
     uint8x16_t nonzero = vandq_u8(a->nonzero, d.c.nonzero);
     uint8x16_t negative = veorq_u8(a->negative, d.c.negative);
-    /* Where c*a is not zero, it gives the sum its own sign if b is zero, else the opposite. */
-    uint8x16_t flip = vandq_u8(nonzero, veorq_u8(veorq_u8(negative, b->nonzero), b->negative));
-    a->nonzero = vbslq_u8(d.swap, b->nonzero, a->nonzero);
-    a->negative = vbslq_u8(d.swap, b->negative, a->negative);
-    b->nonzero = vorrq_u8(veorq_u8(nonzero, b->nonzero), flip);
-    b->negative = veorq_u8(b->negative, flip);
+    /* Where c*a is not zero, the sum has its sign if b is zero, and else the opposite or none. It
+     * has none if that is b's sign. */
+    uint8x16_t sign = vbslq_u8(nonzero, veorq_u8(negative, b.nonzero), b.negative);
+    a->nonzero = vbslq_u8(d.swap, b.nonzero, a->nonzero);
+    a->negative = vbslq_u8(d.swap, b.negative, a->negative);
+    return (trit_planes){vorrq_u8(veorq_u8(nonzero, b.nonzero), veorq_u8(sign, b.negative)), sign};
 }
 
-INLINE void eliminate_sliced(sliced_poly *a, sliced_poly *b, r3_decision d, int blocks)
+INLINE uint8x16_t next_bits(uint8x16_t a, int wrap)
 {
-    UNROLL
-    for (int k = 0; k < blocks; k++) {
-        eliminate_trits(&a->at[k][0], &b->at[k][0], d);
-        eliminate_trits(&a->at[k][1], &b->at[k][1], d);
-    }
+    return wrap ? vsraq_n_u8(vshlq_n_u8(a, 7), a, 1) : vshrq_n_u8(a, 1);
 }
 
-INLINE void sliced_over_x(sliced_poly *a, int blocks)
+INLINE trit_planes next_lanes(trit_planes a, trit_planes above)
 {
-    trit_planes first = a->at[0][0];
-    trit_planes wrapped = {vshrq_n_u8(first.nonzero, 1), vshrq_n_u8(first.negative, 1)};
-    UNROLL
-    for (int k = 0; k < blocks; k++) {
-        trit_planes even = a->at[k][0], next = k + 1 < blocks ? a->at[k + 1][0] : wrapped;
-        a->at[k][0] = a->at[k][1];
-        a->at[k][1].nonzero = vextq_u8(even.nonzero, next.nonzero, 1);
-        a->at[k][1].negative = vextq_u8(even.negative, next.negative, 1);
-    }
+    return (trit_planes){vextq_u8(a.nonzero, above.nonzero, 1),
+                         vextq_u8(a.negative, above.negative, 1)};
 }
 
-INLINE void sliced_times_x(sliced_poly *a, int blocks)
+/* (a, b) <- (swap ? b : a, (b + c*a)/x). The constant term is dropped, or wraps to the top. */
+INLINE void sliced_divstep(sliced_poly *a, sliced_poly *b, r3_decision d, int blocks, int wrap)
 {
-    trit_planes last = a->at[blocks - 1][1];
-    trit_planes previous = {vshlq_n_u8(last.nonzero, 1), vshlq_n_u8(last.negative, 1)};
+    trit_planes below = b->at[0][0], top = below;
     UNROLL
     for (int k = 0; k < blocks; k++) {
-        trit_planes odd = a->at[k][1];
-        a->at[k][1] = a->at[k][0];
-        a->at[k][0].nonzero = vextq_u8(previous.nonzero, odd.nonzero, 15);
-        a->at[k][0].negative = vextq_u8(previous.negative, odd.negative, 15);
-        previous = odd;
+        trit_planes even = eliminate_trits(&a->at[k][0], b->at[k][0], d);
+        b->at[k][0] = eliminate_trits(&a->at[k][1], b->at[k][1], d);
+        __asm__ volatile(""); /* GCC spills if it mixes the blocks */
+        if (k == 0)
+            top = (trit_planes){next_bits(even.nonzero, wrap), next_bits(even.negative, wrap)};
+        else
+            b->at[k - 1][1] = next_lanes(below, even);
+        below = even;
     }
+    b->at[blocks - 1][1] = next_lanes(below, top);
 }
 
 INLINE uint8x16_t constant_term_mask(uint8x16_t plane)
 {
-    return vtstq_u8(vdupq_laneq_u8(plane, 0), vdupq_n_u8(1));
+    uint8x16_t mask = vtstq_u8(vdupq_laneq_u8(plane, 0), vdupq_n_u8(1));
+    __asm__("" : "+w"(mask)); /* as ct_opaque */
+    return mask;
 }
 
-/* Steps first to last - 1 on (f, g). delta is in every lane. */
-INLINE void decide_steps(r3_record *record, int16x8_t *delta, int8_t *f_trits, int8_t *g_trits,
-                         int first, int last, int blocks)
+/* Makes and records a step's decision, from the first planes of f and g, and updates delta. */
+INLINE r3_decision decide_step(r3_record *record, int step, int16x8_t *delta, trit_planes f,
+                               trit_planes g)
 {
-    sliced_poly f, g;
-    slice_trits(&f, f_trits, blocks);
-    slice_trits(&g, g_trits, blocks);
-    ROLLED
-    for (int step = first; step < last; step++) {
-        r3_decision d;
-        d.c.nonzero = constant_term_mask(g.at[0][0].nonzero);
-        d.c.negative =
-            vmvnq_u8(constant_term_mask(veorq_u8(f.at[0][0].negative, g.at[0][0].negative)));
-        d.swap = vandq_u8(d.c.nonzero, vreinterpretq_u8_u16(vcgtzq_s16(*delta)));
-        int16x8_t swap = vreinterpretq_s16_u8(d.swap);
-        *delta = vaddq_s16(vsubq_s16(veorq_s16(*delta, swap), swap), vdupq_n_s16(1));
-        vst1q_lane_u8(&record->nonzero[step], d.c.nonzero, 0);
-        vst1q_lane_u8(&record->negative[step], d.c.negative, 0);
-        vst1q_lane_u8(&record->swap[step], d.swap, 0);
-        eliminate_sliced(&f, &g, d, blocks);
-        sliced_over_x(&g, blocks);
-    }
-    unslice_trits(f_trits, &f, blocks);
-    unslice_trits(g_trits, &g, blocks);
+    r3_decision d;
+    d.c.nonzero = constant_term_mask(g.nonzero);
+    d.c.negative = vmvnq_u8(constant_term_mask(veorq_u8(f.negative, g.negative)));
+    d.swap = vandq_u8(d.c.nonzero, vreinterpretq_u8_u16(vcgtzq_s16(*delta)));
+    int16x8_t swap = vreinterpretq_s16_u8(d.swap);
+    *delta = vaddq_s16(vsubq_s16(veorq_s16(*delta, swap), swap), vdupq_n_s16(1));
+    vst1q_lane_u8(&record->nonzero[step], d.c.nonzero, 0);
+    vst1q_lane_u8(&record->negative[step], d.c.negative, 0);
+    vst1q_lane_u8(&record->swap[step], d.swap, 0);
+    return d;
 }
 
-INLINE void replay_steps(int8_t *v_trits, int8_t *r_trits, const r3_record *record, int first,
-                         int last, int blocks)
+INLINE r3_decision recall_step(const r3_record *record, int step)
 {
-    sliced_poly v, r;
-    slice_trits(&v, v_trits, blocks);
-    slice_trits(&r, r_trits, blocks);
+    trit_planes c = {vld1q_dup_u8(&record->nonzero[step]), vld1q_dup_u8(&record->negative[step])};
+    return (r3_decision){c, vld1q_dup_u8(&record->swap[step])};
+}
+
+/* Steps first to last - 1, on blocks * R3_BLOCK coefficients: decided if there is a delta, which is
+ * in every lane, and otherwise replayed. */
+INLINE void run_steps(int8_t *a_trits, int8_t *b_trits, r3_record *record, int16x8_t *delta,
+                      int first, int last, int blocks)
+{
+    sliced_poly stored[2], a, b;
+    slice_trits(&stored[0], a_trits, blocks);
+    slice_trits(&stored[1], b_trits, blocks);
+    copy_sliced(&a, &stored[0], blocks);
+    copy_sliced(&b, &stored[1], blocks);
     ROLLED
     for (int step = first; step < last; step++) {
-        r3_decision d = {
-            {vld1q_dup_u8(&record->nonzero[step]), vld1q_dup_u8(&record->negative[step])},
-            vld1q_dup_u8(&record->swap[step])};
-        sliced_times_x(&v, blocks);
-        eliminate_sliced(&v, &r, d, blocks);
+        r3_decision d = delta ? decide_step(record, step, delta, a.at[0][0], b.at[0][0])
+                              : recall_step(record, step);
+        sliced_divstep(&a, &b, d, blocks, !delta && blocks == R3_BLOCKS);
     }
-    unslice_trits(v_trits, &v, blocks);
-    unslice_trits(r_trits, &r, blocks);
+    copy_sliced(&stored[0], &a, blocks);
+    copy_sliced(&stored[1], &b, blocks);
+    unslice_trits(a_trits, &stored[0], blocks);
+    unslice_trits(b_trits, &stored[1], blocks);
 }
 
 /* to[i] = sign * from[P - 1 - i] for i < P. */
@@ -195,29 +200,44 @@ static void reverse_trits(int8_t *to, const int8_t *from, int8_t sign)
     }
 }
 
+/* Returns 1/f(0) for the final f, or 0 if the input has no inverse. */
+static NOINLINE int8_t decide_all_steps(r3_record *record, const int8_t *input)
+{
+    int8_t f[R3_LENGTH] ALIGNED = {0}, g[R3_LENGTH] ALIGNED = {0};
+    f[0] = 1;
+    f[P - 1] = f[P] = -1;
+    reverse_trits(g, input, 1);
+    int16x8_t delta = vdupq_n_s16(1);
+    UNROLL
+    for (int blocks = R3_BLOCKS; blocks > 0; blocks--) {
+        int first = blocks == R3_BLOCKS ? 0 : R3_STEPS - blocks * R3_BLOCK;
+        run_steps(f, g, record, &delta, first, R3_STEPS - (blocks - 1) * R3_BLOCK, blocks);
+    }
+    return (int8_t)(f[0] & ~ct_nonzero_mask((uint16_t)vgetq_lane_s16(delta, 0)));
+}
+
+/* h = scale times the reversal of x^(R3_STEPS - 1) v. */
+static NOINLINE void replay_all_steps(int8_t *h, r3_record *record, int8_t scale)
+{
+    /* r starts at the top, so that the blocks in use grow downwards. */
+    int8_t both[2 * R3_LENGTH] ALIGNED = {0}, *v = both, *r = both + R3_LENGTH;
+    r[R3_LENGTH - 1] = 1;
+    UNROLL
+    for (int blocks = 1; blocks <= R3_BLOCKS; blocks++) {
+        int first = blocks == 1 ? 0 : (blocks - 1) * R3_BLOCK - 1;
+        int last = blocks == R3_BLOCKS ? R3_STEPS : blocks * R3_BLOCK - 1;
+        int unused = R3_LENGTH - blocks * R3_BLOCK;
+        run_steps(v + unused, r + unused, record, NULL, first, last, blocks);
+    }
+    memcpy(r, v, R3_LENGTH); /* v twice over holds each of its rotations */
+    reverse_trits(h, both + (2 * R3_LENGTH - R3_STEPS) % R3_LENGTH, scale);
+    memset(h + P, 0, PADDED - P);
+}
+
 int r3_inv(int8_t *h, const int8_t *g)
 {
     r3_record record;
-    int8_t a[R3_LENGTH] ALIGNED = {0}, b[R3_LENGTH] ALIGNED = {0};
-    a[0] = 1;
-    a[P - 1] = a[P] = -1;
-    reverse_trits(b, g, 1);
-    int16x8_t delta = vdupq_n_s16(1);
-    UNROLL
-    for (int blocks = R3_BLOCKS; blocks > 0; blocks--)
-        decide_steps(&record, &delta, a, b, blocks == R3_BLOCKS ? 0 : R3_STEPS - blocks * R3_BLOCK,
-                     R3_STEPS - (blocks - 1) * R3_BLOCK, blocks);
-    int failure = ct_nonzero_mask((uint16_t)vgetq_lane_s16(delta, 0));
-    int8_t scale = (int8_t)(a[0] & ~failure);
-
-    memset(a, 0, sizeof a);
-    memset(b, 0, sizeof b);
-    b[0] = 1;
-    UNROLL
-    for (int blocks = 1; blocks <= R3_BLOCKS; blocks++)
-        replay_steps(a, b, &record, (blocks - 1) * R3_BLOCK,
-                     blocks == R3_BLOCKS ? R3_STEPS : blocks * R3_BLOCK, blocks);
-    reverse_trits(h, a, scale);
-    memset(h + P, 0, PADDED - P);
-    return failure;
+    int8_t scale = decide_all_steps(&record, g);
+    replay_all_steps(h, &record, scale);
+    return (scale & 1) - 1;
 }
