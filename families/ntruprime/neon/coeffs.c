@@ -78,17 +78,26 @@ void small_from_words(int8_t *f, const uint32_t *words)
     clear_small_padding(f);
 }
 
+/* Replaces the bits of mask by tag in words[first..last), sixteen at a time. */
+INLINE void tag_range(uint32_t *words, int first, int last, uint32_t mask, uint32_t tag)
+{
+    for (int i = first; i < last; i += 16) {
+        UNROLL
+        for (int j = i; j < i + 16; j += 4)
+            vst1q_u32(words + j, vorrq_u32(vbicq_u32(vld1q_u32(words + j), vdupq_n_u32(mask)),
+                                           vdupq_n_u32(tag)));
+    }
+}
+
 /* Makes the low two bits of the first WEIGHT words 00 or 10, and those of the others 01. */
 INLINE void tag_words(uint32_t *words)
 {
-    enum { MIXED = WEIGHT / 4 * 4 };
-    for (int i = 0; i < MIXED; i += 4)
-        vst1q_u32(words + i, vbicq_u32(vld1q_u32(words + i), vdupq_n_u32(1)));
-    for (int i = MIXED; i < MIXED + 4; i++)
+    enum { MIXED = WEIGHT / 16 * 16 };
+    tag_range(words, 0, MIXED, 1, 0);
+    UNROLL
+    for (int i = MIXED; i < MIXED + 16; i++)
         words[i] = i < WEIGHT ? words[i] & ~1u : (words[i] & ~3u) | 1;
-    for (int i = MIXED + 4; i < P; i += 4)
-        vst1q_u32(words + i,
-                  vorrq_u32(vbicq_u32(vld1q_u32(words + i), vdupq_n_u32(3)), vdupq_n_u32(1)));
+    tag_range(words, MIXED + 16, P, 3, 1);
 }
 
 void short_from_words(int8_t *f, uint32_t *words)
@@ -112,15 +121,30 @@ INLINE uint16x8_t rough_quotients(uint32x4_t words)
     return vreinterpretq_u16_s32(vqdmulhq_n_s32(halved, (int32_t)((1ll << 32) / Q)));
 }
 
+/* The low 16 bits of eight words, and of their rough quotients. The remainders are below 2Q, so
+ * these determine them. */
+INLINE uint16x8x2_t divide_words(const uint32_t *words)
+{
+    uint32x4_t a = vld1q_u32(words), b = vld1q_u32(words + 4);
+    return (uint16x8x2_t){{vuzp1q_u16(vreinterpretq_u16_u32(a), vreinterpretq_u16_u32(b)),
+                           vuzp1q_u16(rough_quotients(a), rough_quotients(b))}};
+}
+
 void rq_from_words(int16_t *f, const uint32_t *words)
 {
-    for (int i = 0; i < P; i += 8) {
-        uint32x4_t a = vld1q_u32(words + i), b = vld1q_u32(words + i + 4);
-        /* The remainder is below 2Q, so the low 16 bits of everything determine it. */
-        uint16x8_t low = vuzp1q_u16(vreinterpretq_u16_u32(a), vreinterpretq_u16_u32(b));
-        uint16x8_t quotient = vuzp1q_u16(rough_quotients(a), rough_quotients(b));
-        uint16x8_t remainder = subtract_q_if_reached(vmlsq_n_u16(low, quotient, Q));
-        vst1q_s16(f + i, vsubq_s16(vreinterpretq_s16_u16(remainder), vdupq_n_s16(HALF_Q)));
+    for (int i = 0; i < PADDED; i += 32) {
+        uint16x8x2_t x[4];
+        uint16x8_t remainders[4];
+        UNROLL
+        for (int j = 0; j < 4; j++)
+            x[j] = divide_words(words + i + 8 * j);
+        UNROLL
+        for (int j = 0; j < 4; j++)
+            remainders[j] = subtract_q_if_reached(vmlsq_n_u16(x[j].val[0], x[j].val[1], Q));
+        UNROLL
+        for (int j = 0; j < 4; j++)
+            vst1q_s16(f + i + 8 * j,
+                      vsubq_s16(vreinterpretq_s16_u16(remainders[j]), vdupq_n_s16(HALF_Q)));
     }
     memset(f + P, 0, (PADDED - P) * sizeof *f);
 }
@@ -145,7 +169,7 @@ void force_weight(int8_t *r)
     int8x16_t counts[2] = {vdupq_n_s8(0), vdupq_n_s8(0)};
     UNROLL
     for (int i = 0; i < PADDED; i += 32) {
-        counts[0] = vabaq_s8(counts[0], vld1q_s8(r + i), vdupq_n_s8(0));
+        counts[0] = vaddq_s8(counts[0], vabsq_s8(vld1q_s8(r + i)));
         counts[1] = vaddq_s8(counts[1], vabsq_s8(vld1q_s8(r + i + 16)));
     }
     int weight = vaddlvq_s8(vaddq_s8(counts[0], counts[1]));
