@@ -19,46 +19,18 @@
 #include <string.h>
 
 #include "compiler.h"
+#include "sort_registers.h"
 
 enum {
     SORT_MAX_ROWS = 14,
     SORT_MAX_COLUMNS = 32,
     SORT_CAPACITY = 4 * 10 * SORT_MAX_COLUMNS, /* words in the largest grid */
-    SWEEP_STEP = 4,                            /* pairs of vectors that a sweep takes at once */
 };
 
 typedef struct {
     uint32x4_t *cells; /* row by row, then two rows of padding for sweeps to run into */
     size_t rows, columns;
 } sort_grid;
-
-INLINE void order_lanes(uint32x4_t *low, uint32x4_t *high)
-{
-    uint32x4_t least = vminq_u32(*low, *high);
-    *high = vmaxq_u32(*low, *high);
-    *low = least;
-}
-
-/* All phases of the network on at most 16 vectors. */
-INLINE void sort_registers(uint32x4_t *v, int count)
-{
-    UNROLL
-    for (int log_p = 3; log_p >= 0; log_p--) {
-        int p = 1 << log_p;
-        UNROLL
-        for (int i = 0; i < count; i++)
-            if (!(i & p) && i + p < count)
-                order_lanes(&v[i], &v[i + p]);
-        UNROLL
-        for (int log_q = 3; log_q > 0; log_q--) {
-            int q = 1 << log_q;
-            UNROLL
-            for (int i = 0; i < count; i++)
-                if (q > p && !(i & p) && i + q < count)
-                    order_lanes(&v[i + p], &v[i + q]);
-        }
-    }
-}
 
 /* Fills each column with the next words of x[0..n), sorted lane by lane. */
 INLINE void sort_columns_of(sort_grid grid, const uint32_t *x, size_t n, int rows)
@@ -141,36 +113,6 @@ static NOINLINE void merge_columns(const sort_grid *grid, size_t p)
         merge_columns_of(*grid, p, 12);
     else
         merge_columns_of(*grid, p, 14);
-}
-
-/* The vectors that a sweep holds. After a step, odd[] and even[0..SWEEP_STEP] have passed all of
- * its layers. */
-typedef struct {
-    uint32x4_t even[2 * SWEEP_STEP], odd[SWEEP_STEP];
-} sweep_window;
-
-INLINE void sweep_start(sweep_window *w, const uint32x4_t *at, size_t stride)
-{
-    UNROLL
-    for (int i = 0; i < SWEEP_STEP; i++)
-        w->even[SWEEP_STEP + i] = at[i * stride];
-}
-
-/* Moves the window on to at, and applies the layers q = stride << (layers - 1), ..., stride. */
-INLINE void sweep_step(sweep_window *w, const uint32x4_t *at, size_t p, size_t stride, int layers)
-{
-    UNROLL
-    for (int i = 0; i < SWEEP_STEP; i++) {
-        w->even[i] = w->even[SWEEP_STEP + i];
-        w->even[SWEEP_STEP + i] = at[(SWEEP_STEP + i) * stride];
-        w->odd[i] = at[i * stride + p];
-    }
-    UNROLL
-    for (int layer = layers - 1; layer >= 0; layer--) {
-        UNROLL
-        for (int i = 0; i < SWEEP_STEP; i++)
-            order_lanes(&w->odd[i], &w->even[i + (1 << layer)]);
-    }
 }
 
 INLINE void sweep(sort_grid grid, size_t p, size_t stride, int layers)
