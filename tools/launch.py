@@ -12,5 +12,5 @@ ROOT = Path(__file__).resolve().parents[1]
 def launch(command: str) -> NoReturn:
     if subprocess.run(["make", "-s", "-C", ROOT, "venv"], stdout=sys.stderr).returncode:
         sys.exit(1)
-    python = ROOT / ".venv" / "bin" / "python"
+    python = str(ROOT / ".venv" / "bin" / "python")
     os.execv(python, [python, "-P", "-m", "kemrig", command, *sys.argv[1:]])

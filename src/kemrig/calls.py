@@ -89,7 +89,7 @@ def call(
 
 def outcomes_of(cases: Sequence[Case], reply: Reply) -> list[Outcome]:
     records = (record for record in reply.records if record["event"] != "counter")
-    spans = reply.spans or [None] * len(cases)
+    spans: Sequence[Span | None] = reply.spans or [None] * len(cases)
     return [_outcome(case, records, span) for case, span in zip(cases, spans, strict=True)]
 
 

@@ -100,7 +100,7 @@ def _refusal(platform: str, counter: str, code: int) -> CounterUnavailable:
         return CounterUnavailable(f"{platform} has no counter {counter}", "pass --counter auto")
     if code in (errno.EACCES, errno.EPERM):
         return CounterUnavailable(
-            f"{platform}: the kernel refuses perf_event_open to this user ({errno.errorcode[code]})",
+            f"{platform}: the kernel refuses you perf_event_open ({errno.errorcode[code]})",
             f"run `sudo sysctl kernel.perf_event_paranoid=2` there, {_OR_CLOCK}",
         )
     return CounterUnavailable(

@@ -69,8 +69,8 @@ def read_host(path: Path) -> Host:
 
 
 def validated(settings: dict[str, Any], source: str) -> Host:
-    for key in settings.keys() - Host.model_fields.keys():
-        error = unknown_name("key", key, Host.model_fields)
+    for name in settings.keys() - Host.model_fields.keys():
+        error = unknown_name("key", name, Host.model_fields)
         raise UsageError(f"{source}: {error.cause}", error.hint)
     try:
         return Host.model_validate(settings)

@@ -7,7 +7,7 @@ def centred(x: int, q: int) -> int:
 
 def barrett_scaled(w: int, q: int, bits: int = 16) -> int:
     """round(w * 2^(bits - 1) / q), the companion of the centred constant w."""
-    return (centred(w, q) * 2**bits + q) // (2 * q)
+    return ((centred(w, q) << bits) + q) // (2 * q)
 
 
 def has_order(root: int, order: int, q: int) -> bool:

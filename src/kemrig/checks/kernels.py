@@ -72,7 +72,8 @@ def kernels(subject: Subject) -> None:
     known = []
     if isinstance(subject.reference, Reference):
         known = operations.kernels(subject.reference.variant)
-    compared, alone = [], []
+    compared: list[list[Case]] = []
+    alone: list[list[Case]] = []
     for kernel in declared:
         limit = _SLOW_CASES if "inv" in kernel.name else _CASES + 7 * ("mul" in kernel.name)
         cases = list(cases_for(subject, kernel, limit * (8 if subject.deep else 1)))

@@ -41,7 +41,7 @@ def _selection(
     impls: Impls = None,
     build_on_board: BuildOnBoard = False,
 ) -> "Selection":
-    given = {key: () if value is None else value for key, value in locals().items()}
+    given: dict[str, Any] = {key: () if value is None else value for key, value in locals().items()}
     from kemrig.plan import Selection
 
     return Selection(**given)

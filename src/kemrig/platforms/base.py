@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Observe = Literal["nothing", "timing", "profile", "trace"]
 
 # Clang's cortex-a72 has the AES and SHA-2 instructions. A Pi 4's has not.
-PI4_FLAGS = "-mcpu=cortex-a72+nocrypto+noaes+nosha2"
+PI4_FLAGS = "-mcpu=cortex-a72+nocrypto"
 OPTIONAL_FEATURES = frozenset({"aes", "sha512"})
 
 

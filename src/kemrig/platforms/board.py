@@ -21,11 +21,13 @@ from kemrig.platforms.openssh import Connection
 from kemrig.platforms.waiting import wait_for_lock
 from kemrig.process import Finished
 
+_SHARED_TREE = ("common", "families", "mk")
+
 # Makes a private directory somewhere that is not mounted noexec, and sees to its removal.
 _SET_UP = r"""
 umask 077
 home=
-trap 'if [ -n "$home" ]; then kill -9 $(cat "$home"/*.pid) 2>/dev/null; rm -rf "$home"; fi 2>/dev/null' EXIT
+trap '[ -z "$home" ] || { kill -9 $(cat "$home"/*.pid); rm -rf "$home"; } 2>/dev/null' EXIT
 trap exit HUP INT TERM PIPE
 for parent in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
     home=$(mktemp -d "$parent/kemrig.XXXXXX" 2>/dev/null) || continue
@@ -157,7 +159,7 @@ class BuildingBoard(Board):
         scheme_file = stage / "crypto_kem" / variant.scheme / "scheme.mk"
         own = Path(variant.makefile).parent
         with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
-            wanted = ["common", "families", "mk", own, own.parent / "scheme.mk", scheme_file]
+            wanted = (*map(Path, _SHARED_TREE), own, own.parent / "scheme.mk", scheme_file)
             for path in dict.fromkeys(stage / name for name in wanted):
                 if path.exists():
                     tar.add(path, path.relative_to(stage))

@@ -19,7 +19,8 @@ done
 sed -n -e 's/^model name.*: /kemrig.cpu=/p' -e 's/^CPU part.*: /kemrig.part=/p' \
     -e 's/^Features.*: /kemrig.features=/p' -e 's/^flags.*: /kemrig.features=/p' \
     /proc/cpuinfo 2>/dev/null
-sed -n 's/^Cpus_allowed_list:.*[^0-9]\([0-9][0-9]*\)$/kemrig.core=\1/p' /proc/self/status 2>/dev/null
+sed -n 's/^Cpus_allowed_list:.*[^0-9]\([0-9][0-9]*\)$/kemrig.core=\1/p' \
+    /proc/self/status 2>/dev/null
 if [ "$(uname -s)" = Darwin ]; then
     echo "kemrig.cpu=$(sysctl -n machdep.cpu.brand_string)"
     echo "kemrig.board=$(sysctl -n hw.model)"
