@@ -17,7 +17,8 @@ SCHEME := $(shell cd $(SCHEME_DIR) && basename "$$PWD")
 endif
 COMMON_DIR := $(KEMRIG)/common
 
--include $(firstword $(wildcard $(SCHEME_DIR)/scheme.mk $(KEMRIG)/crypto_kem/$(SCHEME)/scheme.mk))
+SCHEME_FILES := $(SCHEME_DIR)/scheme.mk $(KEMRIG)/crypto_kem/$(SCHEME)/scheme.mk
+-include $(firstword $(foreach file,$(SCHEME_FILES),$(if $(realpath $(file)),$(file))))
 ifneq ($(RECIPE),)
 FAMILY_DIR := $(KEMRIG)/families/$(FAMILY)
 include $(FAMILY_DIR)/$(RECIPE).mk
