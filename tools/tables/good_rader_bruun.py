@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tools.tables import emit
 from tools.tables.modular import barrett_scaled, centred, has_order
-from tools.tables.rader17 import MONTGOMERY, OMEGA_3, OMEGA_17, Q
+from tools.tables.rader17 import MONTGOMERY, OMEGA_3, OMEGA_17, Q, blocks
 
 SQRT_2 = 1229
 
@@ -33,6 +33,13 @@ def outputs() -> dict[str, str]:
     return emit.header(
         "families/ntruprime/neon/good_rader_bruun_tables.h",
         __name__,
+        emit.array("The transform by w17.", "int16_t", "grb_rader", blocks(OMEGA_17, 1)),
+        emit.array(
+            "The transform by 1/w17, times 2^16/204.",
+            "int16_t",
+            "grb_rader_inverse",
+            blocks(pow(OMEGA_17, -1, Q), MONTGOMERY * pow(204, -1, Q)),
+        ),
         table("beta", "beta = r^2, by group: eight lanes, then their companions.", lambda r: r**2),
         table("minus_beta", "-beta.", lambda r: -(r**2)),
         table("over_beta", "1/beta.", lambda r: pow(r, -2, Q)),

@@ -32,17 +32,18 @@ def blocks(root: int, scale: int) -> list[list[int]]:
     half = pow(2, -1, Q)
     factor = scale * MONTGOMERY
     kernel = [pow(root, GENERATOR**k, Q) * factor for k in range(16)]
-    result: list[list[int]] = []
+    parts = []
     for n in (8, 4, 2):
         negacyclic = [centred((kernel[k] - kernel[k + n]) * half, Q) for k in range(n)]
         kernel = [centred((kernel[k] + kernel[k + n]) * half, Q) for k in range(n)]
-        result += karatsuba_blocks([-w for w in negacyclic[1:]] + negacyclic)
-    result.append(kernel[1:] + kernel)
-    return [[*block, centred(factor, Q)] for block in result]
+        parts.append(karatsuba_blocks([-w for w in negacyclic[1:]] + negacyclic))
+    (mm, ma, mb, am, aa, ab, bm, ba, bb), size_4, size_2 = parts
+    size_8 = [ma, mm, [-w for w in mb], am, bm, aa, ba, ab, bb]
+    in_order_of_use = [*size_8, *size_2, kernel[1:] + kernel, *size_4]
+    return [[*block, centred(factor, Q)] for block in in_order_of_use]
 
 
 def outputs() -> dict[str, str]:
-    inverse_scale = MONTGOMERY * pow(204, -1, Q)
     return emit.header(
         "families/ntruprime/neon/rader17_tables.h",
         __name__,
@@ -51,12 +52,5 @@ def outputs() -> dict[str, str]:
             "uint8_t",
             "rader17_order",
             [pow(GENERATOR, k, 17) for k in range(16)],
-        ),
-        emit.array("The transform by w17.", "int16_t", "rader17_forward", blocks(OMEGA_17, 1)),
-        emit.array(
-            "The transform by 1/w17, times 2^16/204.",
-            "int16_t",
-            "rader17_backward",
-            blocks(pow(OMEGA_17, -1, Q), inverse_scale),
         ),
     )

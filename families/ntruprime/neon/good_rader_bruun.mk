@@ -1,4 +1,4 @@
-MUL ?= neon/good_rader_bruun.c neon/fold.c
+MUL ?= neon/good_rader_bruun.c neon/good_rader_bruun_base.c neon/fold.c
 STAGES ?= grb_good_thomas_small grb_rader17 grb_radix32 grb_cooley_tukey grb_bruun \
 	grb_good_thomas grb_rader17 grb_radix32 grb_cooley_tukey grb_bruun \
 	grb_weighted_8x8 grb_trinomial_8x8 grb_weighted_16x16 \
