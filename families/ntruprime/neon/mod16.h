@@ -44,11 +44,17 @@ INLINE int16x8_t barrett_reduce(int16x8_t a)
     return vmlsq_s16(a, vqrdmulhq_s16(a, vdupq_n_s16(BARRETT_SCALED(1))), modulus());
 }
 
-/* a mod Q, roughly, with a shift for the quotient and so one multiplication.
- * Out, for Q = 4591: within 2048 + 495 round(|a|/4096), so 4028 for |a| < 18432 and 6008 for any a. */
+/* a mod Q, roughly, with a shift for the quotient and so one multiplication. In: any a.
+ * Out, for Q = 4591: within 2048 + 495 round(|a|/4096), which is 4028 for |a| < 18432. */
 INLINE int16x8_t shift_reduce(int16x8_t a)
 {
     return vmlsq_s16(a, vrshrq_n_s16(a, 12), modulus());
+}
+
+/* The same with a closer quotient, 7a/2^15. In: any a. Out, for Q = 4591: within 2297 + |a|/51. */
+INLINE int16x8_t fine_shift_reduce(int16x8_t a)
+{
+    return vmlsq_s16(a, vrshrq_n_s16(vsubq_s16(a, vshrq_n_s16(a, 3)), 12), modulus());
 }
 
 /* a mod Q, centred. In: any a, for Q = 4591. Out: within +-HALF_Q. */

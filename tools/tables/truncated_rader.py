@@ -1,0 +1,39 @@
+"""The constants of the truncated Rader multiplier."""
+
+from tools.tables import emit
+from tools.tables.modular import barrett_scaled, centred, has_order
+from tools.tables.rader17 import MONTGOMERY, OMEGA_3, OMEGA_17, Q, blocks
+
+# Of all scales, this one gives the size-17 transform its smallest constants, and so outputs.
+TIGHT_SCALE = 478
+
+
+def weight(c: int) -> list[int]:
+    return [value for w in (c, -c, c, -c) for value in (centred(w, Q), barrett_scaled(w, Q))]
+
+
+def outputs() -> dict[str, str]:
+    assert has_order(OMEGA_17 * OMEGA_3, 51, Q)
+    scales = [MONTGOMERY * pow(size * TIGHT_SCALE**2, -1, Q) for size in (204, 102)]
+    return emit.header(
+        "families/ntruprime/neon/truncated_rader_tables.h",
+        __name__,
+        emit.array(
+            "For each part of cell 3i + j, its weight +-w17^i w3^j and the companion of that.",
+            "int16_t",
+            "trader_weights",
+            [weight(OMEGA_17**i * OMEGA_3**j) for i in range(17) for j in range(3)],
+        ),
+        emit.array(
+            f"The transform by w17 times {TIGHT_SCALE}, for w = +-1 and again for w^2 = -1.",
+            "int16_t",
+            "trader_tight",
+            [blocks(OMEGA_17, TIGHT_SCALE)] * 2,
+        ),
+        emit.array(
+            f"The same, but times 2^16/{TIGHT_SCALE}^2 and 1/204 or 1/102 to undo the others.",
+            "int16_t",
+            "trader_scaling",
+            [blocks(OMEGA_17, scale) for scale in scales],
+        ),
+    )
