@@ -1,0 +1,89 @@
+"""Unpacks the arm64 builds of Debian or Ubuntu packages into a directory, on any architecture.
+
+    python -m tools.arm64_packages DIRECTORY PACKAGE...
+
+apt keeps its state in a temporary directory, so this needs no root and changes nothing on the
+host. The host's own sources are used. Dependencies are not followed: name them too.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+
+TIMEOUT = 600
+
+
+class Unavailable(Exception):
+    """apt or dpkg is missing, or the sources do not serve the packages for arm64."""
+
+
+def unpack(packages: list[str], directory: Path) -> None:
+    """Fetches only what the directory lacks. A kernel's metapackage stands for its kernel."""
+    stamps = directory / ".unpacked"
+    stamps.mkdir(parents=True, exist_ok=True)
+    with FileLock(stamps / ".lock"), tempfile.TemporaryDirectory() as name:
+        missing = [package for package in packages if not (stamps / package).exists()]
+        if not missing:
+            return
+        state = Path(name)
+        (state / "lists" / "partial").mkdir(parents=True)
+        (state / "status").touch()
+        _apt(state, "apt-get", "update")
+        _apt(state, "apt-get", "download", *(_concrete(state, package) for package in missing))
+        for archive in state.glob("*.deb"):
+            _run(state, "dpkg-deb", "--extract", archive.name, str(directory.resolve()))
+        for package in missing:
+            (stamps / package).touch()
+
+
+def _concrete(state: Path, package: str) -> str:
+    if not package.startswith("linux-image-"):
+        return package
+    words = _apt(state, "apt-cache", "depends", "--important", package).split()
+    return [word for word in words if word.startswith("linux-image-")][-1]
+
+
+def _apt(state: Path, program: str, *arguments: str) -> str:
+    settings = {
+        "Dir::State": state,
+        "Dir::State::status": state / "status",
+        "Dir::Cache": state,
+        "APT::Architecture": "arm64",
+        "APT::Architectures": "arm64",
+        "Acquire::Languages": "none",
+    }
+    options = [f"-o{key}={value}" for key, value in settings.items()]
+    return _run(state, program, *options, *arguments)
+
+
+def _run(directory: Path, *command: str) -> str:
+    try:
+        done = subprocess.run(
+            command, cwd=directory, capture_output=True, text=True, timeout=TIMEOUT
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Unavailable(f"{command[0]}: {error}") from None
+    if done.returncode:
+        raise Unavailable(f"{command[0]} failed:\n{done.stderr.strip()}")
+    return done.stdout
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("directory", type=Path)
+    parser.add_argument("packages", nargs="+", metavar="package")
+    arguments = parser.parse_args()
+    try:
+        unpack(arguments.packages, arguments.directory)
+    except Unavailable as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
