@@ -4,6 +4,16 @@ COMMON_CFLAGS += -DPROFILE_HASHING
 RUNNER_CFLAGS += -DPROFILE_HASHING
 endif
 
+ifeq ($(INSTRUMENT),calls)
+RUNNER_CFLAGS += -DPROFILE_CALLS
+# Only Clang can add the hooks after inlining. kemrig tells GCC what to leave out, in CFLAGS.
+INSTRUMENT_FLAGS := -finstrument-functions$(if $(filter clang,$(CC_FAMILY)),-after-inlining)
+# Whatever is declared inline counts as part of its caller, at every level of optimisation.
+UNHOOKED := -Dinline=__attribute__((no_instrument_function))__inline__
+DEFINES += $(UNHOOKED)
+COMMON_CFLAGS += $(UNHOOKED)
+endif
+
 ifeq ($(INSTRUMENT),sanitize)
 ifeq ($(TARGET),hosted)
 INSTRUMENT_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all

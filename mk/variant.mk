@@ -17,6 +17,9 @@ SCHEME := $(shell cd $(SCHEME_DIR) && basename "$$PWD")
 endif
 COMMON_DIR := $(KEMRIG)/common
 
+# For a variant's Makefile: those of the named functions that its own sources define.
+defined = $(filter $(shell sh $(KEMRIG)/mk/defined.sh $(wildcard $(VARIANT_DIR)/*.[cS])),$1)
+
 SCHEME_FILES := $(SCHEME_DIR)/scheme.mk $(KEMRIG)/crypto_kem/$(SCHEME)/scheme.mk
 -include $(firstword $(foreach file,$(SCHEME_FILES),$(if $(realpath $(file)),$(file))))
 ifneq ($(RECIPE),)

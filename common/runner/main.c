@@ -13,6 +13,12 @@ static const struct {
     {"call", command_call},       {"watch", command_watch},
     {"stack", command_stack},     {"pin", command_pin},
     {"counter", command_counter}, {"time", command_time},
+#ifdef PROFILE_CALLS
+    {"profile", command_profile}, {"hooks", command_hooks},
+#endif
+#ifdef __linux__
+    {"lock", command_lock},
+#endif
 };
 
 static void run_command(const char *name)

@@ -56,6 +56,9 @@ void command_declassify(void);
 
 /* calls.c and timing.c */
 void command_call(void), command_watch(void), command_stack(void);
-void command_pin(void), command_counter(void), command_time(void);
+void command_lock(void), command_pin(void), command_counter(void), command_time(void);
+
+/* profile.c, in builds with PROFILE_CALLS */
+void command_profile(void), command_hooks(void);
 
 #endif

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from kemrig import counters, operations, process
 from kemrig.build import build
-from kemrig.calls import Case, call
+from kemrig.calls import Case, Outcome, call
 from kemrig.errors import KemrigError, TargetError, unknown_name
 from kemrig.footprint import code_size
 from kemrig.journal import Journal
@@ -143,20 +143,15 @@ class Bench:
         return Runner(item.cell.platform, item.image, self.request.timeout)
 
     def _prepare(self, item: _Built, counter: Counter) -> Subject:
-        """One round trip gives valid inputs and the stack's depth. Wrong code is never timed."""
         runner, variant = self._runner(item), item.cell.variant
         kem = operations.kem_operations(runner.sizes)
-        keys, sent, received = outcomes = call(runner, [Case(o, "before timing") for o in kem])
-        if any(outcome.status for outcome in outcomes) or sent["ss"] != received["ss"]:
-            hint = "`kemrig test` tells more; wrong code is not timed"
-            raise RunnerFailed("it fails a round trip", hint, [], hung=False)
+        inputs, outcomes = round_trip(runner)
         if self.request.stack:
             item.stack = {o.case.operation.name: o.stack_depth for o in outcomes}
 
         timed: list[Operation] = [*kem, *operations.kernels(variant), *operations.stages(variant)]
         if not self.request.every_kernel:
             timed = [o for o in timed if o in kem or o.name in variant.words("HEADLINE_KERNEL")]
-        inputs = {"pk": keys["pk"], "sk": keys["sk"], "ct": sent["ct"]}
         return Subject(str(variant), runner, counter, timed * self.request.speed, inputs)
 
     def _shares(self, item: _Built, subject: Subject) -> dict[str, dict[str, float]]:
@@ -217,6 +212,16 @@ class Bench:
                 "code": code_size(item.image) if self.request.size else {},
             }
         )
+
+
+def round_trip(runner: Runner) -> tuple[dict[str, bytes], list[Outcome]]:
+    """A valid pk, sk and ct, and the calls that made them. Wrong code is never timed."""
+    cases = [Case(o, "before timing") for o in operations.kem_operations(runner.sizes)]
+    keys, sent, received = outcomes = call(runner, cases)
+    if any(outcome.status for outcome in outcomes) or sent["ss"] != received["ss"]:
+        hint = "`kemrig test` tells more; wrong code is not timed"
+        raise RunnerFailed("it fails a round trip", hint, [], hung=False)
+    return {"pk": keys["pk"], "sk": keys["sk"], "ct": sent["ct"]}, outcomes
 
 
 def _toolchain(cell: Cell) -> Toolchain:

@@ -14,7 +14,7 @@ from kemrig.errors import TargetError
 from kemrig.model import Counter
 from kemrig.operations import NOTHING, Operation
 from kemrig.platforms.base import Conditions, Platform
-from kemrig.protocol import Record, Reply, Runner, RunnerFailed
+from kemrig.protocol import Job, Record, Reply, Runner, RunnerFailed
 from kemrig.statistics import median_uncertainty
 from kemrig.store import Timing
 
@@ -50,17 +50,21 @@ class Subject:
     retaken: int = 0
     failure: TargetError | None = None
 
+    def load(self, job: Job, operation: Operation, seed: int) -> None:
+        """Adds the commands that make an operation's buffers and randomness ready."""
+        rng = np.random.default_rng(seed)
+        for operand in operation.operands:
+            job.place(operand, "spread")
+            if operand.is_input:
+                job.put(operand, self.inputs.get(operand.name) or operand.random(rng))
+        job.add("random cheap", seed)
+
     def time(self, wanted: dict[Operation, int], seed: int) -> dict[str, Record]:
         """One execution: a warm-up and then the samples, of each operation in turn."""
         job = counters.start_job(self.runner, self.counter)
         wanted = {NOTHING: MOST_PER_ROUND} | wanted
         for operation, count in wanted.items():
-            rng = np.random.default_rng(seed)
-            for operand in operation.operands:
-                job.place(operand, "spread")
-                if operand.is_input:
-                    job.put(operand, self.inputs.get(operand.name) or operand.random(rng))
-            job.add("random cheap", seed)
+            self.load(job, operation, seed)
             job.invoke(f"time 1 {count}", operation)
         reply = self.runner.run(job, "timing" if self.counter.name == "model" else "nothing")
         counters.require_started(self.runner, self.counter, reply.records)

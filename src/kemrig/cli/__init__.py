@@ -7,7 +7,7 @@ import sys
 import typer
 
 from kemrig import process
-from kemrig.cli import bench, console, inspect, share, test
+from kemrig.cli import bench, console, inspect, profile, share, test
 from kemrig.errors import KemrigError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app = typer.Typer(
 app.command()(bench.speed)
 app.command()(bench.bench)
 app.command()(test.test)
+app.command()(profile.profile)
+app.command()(share.new)
 app.command()(share.export)
 app.command("list")(inspect.list_variants)
 app.command()(inspect.doctor)

@@ -1,4 +1,4 @@
-"""kemrig export."""
+"""kemrig export and kemrig new."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,3 +30,23 @@ def export(
     options = Options(prefix, single_file, system_randombytes)
     export(workspace, catalog.describe(catalog.find(scheme, variant)), directory, options)
     console.say(f"exported {scheme}/{variant} to {directory}")
+
+
+def new(
+    scheme: str,
+    name: str,
+    source: Annotated[
+        str, Option("--from", metavar="VARIANT", help="The variant to start from.")
+    ] = "ref",
+    slot: Annotated[
+        str | None, Option("--slot", metavar="SLOT", help="The kernel to copy; by default MUL.")
+    ] = None,
+) -> None:
+    """Start a variant in this workspace, with its own copy of one kernel."""
+    from kemrig.new import create
+    from kemrig.workspace import Workspace
+
+    workspace = Workspace()
+    file = create(workspace, scheme, name, source, slot).relative_to(workspace.root)
+    console.say(f"created {scheme}/{name}: edit or replace {file}, then run")
+    console.say(f"  kemrig test {scheme} --variant {name}")

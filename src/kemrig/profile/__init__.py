@@ -1,0 +1,56 @@
+"""Where an operation's time goes, function by function. docs/profiling.md explains the method."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kemrig import counters, operations
+from kemrig.build import build
+from kemrig.errors import unknown_name
+from kemrig.measure import Request, round_trip
+from kemrig.operations import Operation
+from kemrig.plan import Cell
+from kemrig.profile import emulated, hooked
+from kemrig.profile.tree import Profile
+from kemrig.protocol import Runner
+from kemrig.sampling import Subject, sample_interleaved
+from kemrig.statistics import summarise
+from kemrig.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Request) -> Profile:
+    """Profiles the named operations and kernels, or else keypair, enc and dec."""
+    image = build(workspace, cell.variant, cell.config, cell.platform)
+    runner = Runner(cell.platform, image, request.timeout)
+    chosen = _chosen(cell, runner, names)
+    counter = counters.choose(runner, request.counter)
+    inputs, _ = round_trip(runner)
+    plain = Subject(str(cell.variant), runner, counter, chosen, inputs)
+    if counter.origin == "estimated":
+        log.info("profiling %s", cell)
+        return Profile(cell, counter, [emulated.tree(plain, operation) for operation in chosen])
+
+    runner = replace(runner, image=hooked.instrumented(workspace, cell, image))
+    twin = hooked.HookedSubject(plain.name, runner, counter, chosen, inputs)
+    with cell.platform.exclusive(request.timeout):
+        sample_interleaved(cell.platform, [plain, twin], request.policy)
+    if failure := plain.failure or twin.failure:
+        raise failure
+    return Profile(
+        cell,
+        counter,
+        [twin.tree(operation) for operation in chosen],
+        hook_cost=twin.hook_cost.inside + twin.hook_cost.outside,
+        uninstrumented={timing.operation: summarise(timing).median for timing in plain.timings()},
+    )
+
+
+def _chosen(cell: Cell, runner: Runner, names: Sequence[str]) -> list[Operation]:
+    kem = operations.kem_operations(runner.sizes)
+    offered = {operation.name: operation for operation in (*kem, *operations.kernels(cell.variant))}
+    for name in names:
+        if name not in offered:
+            raise unknown_name("operation", name, offered)
+    return [offered[name] for name in dict.fromkeys(names)] or list(kem)
