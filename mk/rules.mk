@@ -1,7 +1,8 @@
 # Compiling and linking. Every rule always runs, and cached.sh decides by content what is current.
-TARGET ?= hosted
+TARGET ?= $(if $(filter cortex-m4,$(ARCH)),m4,hosted)
 BUILD ?= $(KEMRIG)/build
 OPT ?= O3
+SYSTEM_RANDOMBYTES := $(COMMON_DIR)/randombytes.c
 include $(KEMRIG)/mk/target-$(TARGET).mk
 include $(KEMRIG)/mk/instrument.mk
 
@@ -22,7 +23,7 @@ COMMON_FLAGS := $(FLAGS) -Wall -Wextra $(COMMON_CFLAGS) -I$(COMMON_DIR)
 KEM_FLAGS := $(FLAGS) $(WARNINGS) $(DEFINES) $(addprefix -I,$(INCLUDES))
 RUNNER_FLAGS := $(BASE_FLAGS) -O2 -Wall -Wextra -DKEMRIG_RUNNER $(RUNNER_CFLAGS)
 
-OUT := $(BUILD)/$(TARGET)/$(call digest,$(CC) $(COMPILER_ID) $(COMMON_FLAGS))/$(SCHEME)/$(NAME)
+OUT := $(BUILD)/$(TARGET)/$(call digest,$(CC) $(COMPILER_ID) $(COMMON_FLAGS)$(BOARD))/$(SCHEME)/$(NAME)
 LIBRARY := $(OUT)/libkem.a
 RUNNER := $(OUT)/runner
 CACHED := SHA256='$(SHA256)' PRODUCTS='$(LIBRARY) $(RUNNER)' sh $(KEMRIG)/mk/cached.sh
@@ -49,7 +50,7 @@ $(foreach s,$(COMMON_SOURCES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS
 
 .PHONY: library clean FORCE
 ifeq ($(filter runner,$(MAKECMDGOALS)),)
-$(call add_object,COMMON_OBJECTS,$(COMMON_DIR)/randombytes.c,$(COMMON_FLAGS))
+$(foreach s,$(SYSTEM_RANDOMBYTES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS)))
 library: $(KEM_OBJECTS) $(COMMON_OBJECTS)
 	@mkdir -p $(OUT) && rm -f $(LIBRARY) && $(AR) rcs $(LIBRARY) $^
 	@echo $(LIBRARY)

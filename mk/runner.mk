@@ -1,6 +1,6 @@
 # The runner: the variant, under the harness's own code, which is always built at -O2.
 RUNNER_SOURCES := $(filter-out %/operations.c,$(wildcard $(COMMON_DIR)/runner/*.[cS]))
-RUNNER_SOURCES += $(addprefix $(COMMON_DIR)/,$(HAL_SOURCES))
+RUNNER_SOURCES += $(addprefix $(COMMON_DIR)/,$(HAL_SOURCES) $(LIBC_SOURCES))
 RUNNER_SOURCES += $(filter-out $(COMMON_SOURCES),$(COMMON_DIR)/aes.c)
 $(foreach s,$(RUNNER_SOURCES),$(call add_object,RUNNER_OBJECTS,$s,$(RUNNER_FLAGS) -I$(COMMON_DIR)))
 
@@ -11,7 +11,7 @@ SYMBOLS := $(sort $(foreach kernel,$(KERNELS),$(call symbol,$(kernel))) $(STAGES
 
 OBJECTS := $(KEM_OBJECTS) $(COMMON_OBJECTS) $(RUNNER_OBJECTS)
 OPERATIONS := $(COMMON_DIR)/runner/operations.c
-OPERATIONS_FLAGS := $(RUNNER_FLAGS) -w $(DEFINES) $(addprefix -I,$(INCLUDES))
+OPERATIONS_FLAGS := $(RUNNER_FLAGS) -w $(DEFINES) $(addprefix -I,$(API_INCLUDES) $(INCLUDES))
 
 .PHONY: runner
 runner: $(OBJECTS)
@@ -19,6 +19,7 @@ runner: $(OBJECTS)
 	$(CACHED) $(OUT)/operations.o $(call quote,$(OWN_FILES)) $(OPERATIONS) \
 	    $(CC) $(foreach flag,$(OPERATIONS_FLAGS),$(call quote,$(flag))) -DBUILD_ID=\"$$id\" \
 	    '-DKERNELS=$(foreach name,$(SYMBOLS),KERNEL($(name)))' -c $(OPERATIONS) && \
-	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^' $(LINK) $(OUT)/operations.o $^ $(LIBRARIES) && \
+	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^ $(LINKER_SCRIPTS)' \
+	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ $(LIBRARIES) && \
 	printf '%s\n' BUILD_ID=$$id RUNNER=$(RUNNER) 'KEM_OBJECTS=$(KEM_OBJECTS)' \
 	    'COMMON_OBJECTS=$(COMMON_OBJECTS)'

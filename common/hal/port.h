@@ -11,13 +11,30 @@ size_t hal_read(void *bytes, size_t capacity);
 void hal_write(const void *bytes, size_t length);
 _Noreturn void hal_exit(int status);
 
+/* The sizes of the runner's own arrays. */
+#ifdef __thumb__
+enum { POOL_BYTES = 12 << 10, TAPE_BYTES = 4 << 10, WIRE_BYTES = 512, MOST_SAMPLES = 16 };
+#else
+enum { POOL_BYTES = 32 << 10, TAPE_BYTES = 16 << 10, WIRE_BYTES = 4096, MOST_SAMPLES = 1024 };
+#endif
+
 /* Memory with an inaccessible page on each side. size is a multiple of HAL_PAGE. */
-enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
 uint8_t *hal_guarded_memory(size_t size);
+
+#ifdef HAL_BARE_BOARD
+/* Without pages, the guards are only gaps, and watched calls use the far end of the one stack. */
+enum { HAL_PAGE = 64 };
+uint8_t *hal_spare_stack(void);
+size_t hal_memory_left(void);
+#else
+enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
+#define hal_spare_stack() hal_guarded_memory(hal_get_stack_size())
+#endif
 
 /* These return 0, or an errno value. */
 int hal_pin(unsigned core);
 int hal_open_counter(const char *name);
+int hal_lock(int descriptor); /* Linux only */
 
 /* How long the counter has been lent to someone else. A sample is good if this stood still. */
 uint64_t hal_counter_absence(void);

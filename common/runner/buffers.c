@@ -31,7 +31,7 @@ void command_buffer(void)
     char side[WORD_LIMIT];
     b->size = wire_number();
     wire_word(side);
-    size_t gap = wire_number();
+    size_t gap = wire_number() % HAL_PAGE;
     if (b->capacity < b->size + gap + MARGIN) {
         b->capacity = (b->size + gap + MARGIN + HAL_PAGE - 1) / HAL_PAGE * HAL_PAGE;
         b->area = hal_guarded_memory(b->capacity);

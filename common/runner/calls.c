@@ -7,15 +7,17 @@
 enum { SAVED_REGISTERS = 19 }; /* x19 to x29, then d8 to d15 */
 #elif defined(__x86_64__)
 enum { SAVED_REGISTERS = 6 }; /* rbx, rbp, r12 to r15 */
+#elif defined(__thumb__)
+enum { SAVED_REGISTERS = 24 }; /* r4 to r11, then s16 to s31 */
 #else
-#error "the runner supports AArch64 and x86-64"
+#error "the runner supports AArch64, x86-64 and the Cortex-M4"
 #endif
 
 /* trampoline.S knows this layout. */
 struct watched_call {
     struct call call;
     uint8_t *stack_top;
-    uint64_t registers[SAVED_REGISTERS];
+    uintptr_t registers[SAVED_REGISTERS];
 };
 
 /* Makes the call on stack_top with the callee-saved registers set, then stores them back. */
@@ -29,7 +31,7 @@ static uint64_t *stack_bottom, *stack_top, *stack_lowest;
 static void paint_stack(void)
 {
     if (!stack_bottom) {
-        stack_lowest = stack_bottom = (uint64_t *)hal_guarded_memory(hal_get_stack_size());
+        stack_lowest = stack_bottom = (uint64_t *)hal_spare_stack();
         stack_top = stack_bottom + (hal_get_stack_size() - TRAMPOLINE_BYTES) / 8;
     }
     memset(stack_lowest, (uint8_t)STACK_PAINT, (size_t)(stack_top - stack_lowest) * 8);
@@ -44,9 +46,9 @@ static size_t stack_depth(void)
     return (size_t)(stack_top - word) * 8;
 }
 
-static uint64_t register_pattern(int index)
+static uintptr_t register_pattern(int index)
 {
-    return UINT64_C(0x9e3779b97f4a7c15) * (uint64_t)(index + 1);
+    return (uintptr_t)(UINT64_C(0x9e3779b97f4a7c15) * (uint64_t)(index + 1));
 }
 
 static void record_call(int status)

@@ -73,6 +73,33 @@ kemrig_trampoline:
     swap_registers
     mov 8(%rsp), %rsp
     ret
+
+#elif defined(__thumb__)
+/* With 4-byte pointers, the arguments are at 4, the top at 24 and the registers at 28. The fifth
+ * argument goes on the new stack, below the structure's address and the old stack pointer. */
+    .syntax unified
+    .thumb_func
+kemrig_trampoline:
+    push {r3-r11, lr}
+    vpush {s16-s31}
+    ldrd r1, r2, [r0, #20]
+    str r1, [r2]
+    str r0, [r2, #4]
+    str sp, [r2, #8]
+    mov sp, r2
+    add r1, r0, #28
+    ldm r1!, {r4-r11}
+    vldm r1, {s16-s31}
+    ldr r12, [r0], #4
+    ldm r0, {r0-r3}
+    blx r12
+    ldrd r1, r2, [sp, #4]
+    adds r1, #28
+    stm r1!, {r4-r11}
+    vstm r1, {s16-s31}
+    mov sp, r2
+    vpop {s16-s31}
+    pop {r3-r11, pc}
 #endif
 
 #ifndef __APPLE__

@@ -3,7 +3,7 @@
 
 static int next_character(void)
 {
-    static uint8_t input[4096];
+    static uint8_t input[WIRE_BYTES];
     static size_t used, length;
     if (used == length) {
         used = 0;
@@ -72,7 +72,7 @@ void wire_bytes(uint8_t *bytes, size_t length)
     }
 }
 
-static uint8_t output[4096];
+static uint8_t output[WIRE_BYTES];
 static size_t output_length;
 static uint32_t crc = UINT32_MAX; /* zlib's CRC-32 of every record so far */
 static int64_t records;

@@ -14,15 +14,18 @@ from kemrig import process
 from kemrig.errors import UsageError, unknown_name
 from kemrig.model import Compiler
 
-Target = Literal["hosted", "static"]
+Target = Literal["hosted", "static", "m4"]
 
 THIS_ARCH = platform.machine().replace("arm64", "aarch64")
+CORTEX_M4 = "cortex-m4"
 _FAMILY_NAME = re.compile(r"(gcc|clang)(-[\d.]+)?")
 
 
 @functools.cache
 def resolve(name: str, arch: str, target: Target, system: str = "Linux") -> Compiler:
     """`name` is zig, a name such as gcc-11 or clang-19, or a path."""
+    if arch == CORTEX_M4:
+        return _for_cortex_m4(name)
     if name == "zig":
         return _zig(arch, system)
     foreign = arch != THIS_ARCH or system != platform.system()
@@ -32,11 +35,9 @@ def resolve(name: str, arch: str, target: Target, system: str = "Linux") -> Comp
         raise _not_installed(name, arch, foreign)
     command = [str(Path(path).absolute())]
 
-    banner = process.run([*command, "--version"], timeout=60)
-    if banner.status or not banner.text:
-        raise UsageError(f"{path} --version failed, so it is no C compiler", "name GCC or Clang")
+    banner = _banner(command[0])
     variables = {}
-    if family_of(banner.text) == "clang":
+    if family_of(banner) == "clang":
         command += [f"--target={arch}-linux-gnu"] * foreign
         if target == "static" and Path(_ask(command, "-print-prog-name=ld.lld")).is_absolute():
             variables["LDFLAGS"] = "-fuse-ld=lld"
@@ -47,13 +48,62 @@ def resolve(name: str, arch: str, target: Target, system: str = "Linux") -> Comp
             f"use zig, a Clang, or {arch}-linux-gnu-gcc",
         )
     variables["CC"] = shlex.join(command)
-    return Compiler(name, banner.text.splitlines()[0], family_of(banner.text), target, variables)
+    return Compiler(name, banner.splitlines()[0], family_of(banner), target, variables)
+
+
+def _banner(path: str) -> str:
+    done = process.run([path, "--version"], timeout=60)
+    if done.status or not done.text:
+        raise UsageError(f"{path} --version failed, so it is no C compiler", "name GCC or Clang")
+    return done.text
+
+
+def _for_cortex_m4(name: str) -> Compiler:
+    """A Clang has no C library for this core, so it gets zig's headers and linker."""
+    home = _zig_home()
+    zig = str(home / "zig")
+    if name == "zig":
+        command, version = [zig, "clang"], _zig_version()
+        variables = {"COMPILER_ID": version}
+    else:
+        is_gcc = re.fullmatch(r"gcc(-[\d.]+)?", name)
+        path = _bare_metal_gcc(name) if is_gcc else shutil.which(name)
+        if not path:
+            raise _not_installed(name, CORTEX_M4, foreign=True)
+        command = [str(Path(path).absolute())]
+        version, variables = _banner(command[0]).splitlines()[0], {}
+
+    if family_of(version) == "clang":
+        command += ["--target=thumbv7em-none-eabihf", "-meabi", "gnu", "-fomit-frame-pointer"]
+        command += ["-nostdlibinc", *["-isystem", str(home / "lib/include")] * (name == "zig")]
+        for headers in ("arm-linux-musl", "generic-musl"):
+            command += ["-idirafter", str(home / "lib/libc/include" / headers)]
+        variables["LINK"] = shlex.join([zig, "ld.lld", "-static", "--gc-sections"])
+    elif (makes := _ask(command, "-dumpmachine")) == "arm-none-eabi":
+        variables["LIBRARIES"] = "-lgcc"
+    else:
+        raise UsageError(
+            f"{name} builds for {makes or 'an unknown machine'}, not for {CORTEX_M4}",
+            "use zig, a Clang, or arm-none-eabi-gcc",
+        )
+    variables["CC"] = shlex.join(command)
+    return Compiler(name, version, family_of(version), "m4", variables)
+
+
+def _bare_metal_gcc(name: str) -> str | None:
+    """Toolchains install arm-none-eabi-gcc under its full version, so gcc-12 finds 12.2.1."""
+    program = f"arm-none-eabi-{name}"
+    longer = (
+        path for d in os.get_exec_path() for path in sorted(Path(d).glob(f"{program}.[0-9]*"))
+    )
+    return shutil.which(program) or next(map(str, longer), None)
 
 
 def require_known(name: str) -> None:
     """Refuse a name that no architecture could resolve."""
     spellings = (name, f"aarch64-linux-gnu-{name}", f"x86_64-linux-gnu-{name}")
-    if name != "zig" and not any(map(shutil.which, spellings)):
+    is_bare_metal = _FAMILY_NAME.fullmatch(name) and _bare_metal_gcc(name)
+    if name != "zig" and not any(map(shutil.which, spellings)) and not is_bare_metal:
         raise _not_installed(name, "aarch64", THIS_ARCH != "aarch64")
 
 
@@ -63,7 +113,7 @@ def family_of(banner: str) -> Literal["gcc", "clang"]:
 
 def installed(arch: str) -> list[str]:
     """Every GCC and Clang on PATH that can build for `arch`, once each, and zig."""
-    prefix = "" if arch == THIS_ARCH else f"{arch}-linux-gnu-"
+    prefix = {THIS_ARCH: "", CORTEX_M4: "arm-none-eabi-"}.get(arch, f"{arch}-linux-gnu-")
     programs: dict[str, Path] = {}
     for directory in map(Path, os.get_exec_path()):
         for path in (*directory.glob(f"{prefix}gcc*"), *directory.glob("clang*")):
@@ -83,20 +133,30 @@ def _not_installed(name: str, arch: str, foreign: bool) -> UsageError:
     if not _FAMILY_NAME.fullmatch(name):
         return error
     package = name + f"-{arch.replace('_', '-')}-linux-gnu" * (foreign and name.startswith("gcc"))
+    if arch == CORTEX_M4 and name.startswith("gcc"):
+        package = "gcc-arm-none-eabi, with libnewlib-arm-none-eabi"
     return UsageError(
         f"the compiler '{name}' is not installed for {arch}",
         f"install the package {package}; or {error.hint}",
     )
 
 
-def _zig(arch: str, system: str) -> Compiler:
-    """The Clang and lld inside the ziglang package."""
+def _zig_home() -> Path:
     package = importlib.util.find_spec("ziglang")
     assert package and package.origin, "ziglang is a dependency"
-    home = Path(package.origin).parent
-    zig = str(home / "zig")
+    return Path(package.origin).parent
+
+
+def _zig_version() -> str:
+    zig = str(_zig_home() / "zig")
     clang = _ask([zig, "clang"], "--version").splitlines()[0]
-    version = f"zig {_ask([zig], 'version')} ({clang})"
+    return f"zig {_ask([zig], 'version')} ({clang})"
+
+
+def _zig(arch: str, system: str) -> Compiler:
+    """The Clang and lld inside the ziglang package."""
+    home, version = _zig_home(), _zig_version()
+    zig = str(home / "zig")
     if system == "Darwin":
         command = [zig, "cc", "-target", f"{arch}-macos", "-fno-sanitize=undefined"]
         variables = {"CC": shlex.join(command), "COMPILER_ID": version, "SYSTEM": system}

@@ -49,7 +49,7 @@ class Compiler:
     name: str  # as the user spells it
     version: str
     family: Literal["gcc", "clang"]
-    target: Literal["hosted", "static"]  # picks mk/target-*.mk
+    target: Literal["hosted", "static", "m4"]  # picks mk/target-*.mk
     variables: Mapping[str, str] = field(compare=False, repr=False)  # CC and friends, for Make
 
 

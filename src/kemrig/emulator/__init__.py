@@ -1,7 +1,8 @@
-"""Run a static AArch64 image under Unicorn, and time or trace the spans that it marks.
+"""Run a static AArch64 or Cortex-M4 image under Unicorn, and time or trace the spans that it marks.
 
 The image marks them with `svc #0`, x8 = 0x4b00, and in x0: 1 to begin a span, 2 to end it, or 3
-to read the model's cycle count into x0. Every function here may run in several threads at once.
+to read the model's cycle count into x0. Thumb uses r12 and r0.
+Every function here may run in several threads at once.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,11 +11,13 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from kemrig.emulator import divergence, library
-from kemrig.emulator.a72.parameters import PARAMETERS, settings
-from kemrig.emulator.a72.uop import PIPES
+from kemrig.emulator.a72.parameters import PARAMETERS
+from kemrig.emulator.a72.processor import CortexA72
+from kemrig.emulator.m4.processor import CortexM4
 from kemrig.emulator.machine import Machine
 from kemrig.emulator.memory import Memory
-from kemrig.emulator.observers import Digester, Logger, Observer, Profiler, Timer
+from kemrig.emulator.observers import AlignmentChecker, Digester, Logger, Observer, Profiler, Timer
+from kemrig.emulator.processor import Processor
 from kemrig.emulator.results import Divergence, Execution, Node, Observe, Span
 from kemrig.emulator.symbols import Location, Symbols
 from kemrig.errors import unknown_name
@@ -44,8 +47,9 @@ def execute(
 ) -> Execution:
     """Runs the image to its exit, a fault or the timeout. `parameters` overrides PARAMETERS."""
     memory = Memory(image)
-    observer = _observer(observe, settings(parameters or {}), image, memory)
-    machine = Machine(image, memory, stdin, observer)
+    cpu = _processor(memory)
+    observer = _observer(observe, cpu.settings(parameters or {}), image, memory)
+    machine = Machine(cpu, image, memory, stdin, observer)
 
     def run() -> Execution:
         while machine.running:
@@ -61,18 +65,24 @@ def first_divergence(
     """Where two spans, counted from 0, first differ. Raises TargetError if they do not."""
     spans = (span_a, span_b)
     loggers = [Logger(span) for span in spans]
-    machines = [Machine(image, Memory(image), stdin, logger) for logger in loggers]
+    cpu = _processor(Memory(image))
+    machines = [Machine(cpu, image, Memory(image), stdin, logger) for logger in loggers]
     a, b = map(divergence.events, machines, loggers, spans)
     return _supervise(lambda: divergence.find(a, b, Symbols(image)), machines, timeout)
 
 
+def _processor(memory: Memory) -> Processor:
+    return CortexM4() if memory.is_thumb else CortexA72()
+
+
 def _observer(observe: Observe, values: Sequence[int], image: Path, memory: Memory) -> Observer:
+    cpu = _processor(memory)
     if observe == "nothing":
-        return Observer()
+        return AlignmentChecker() if cpu.checks_alignment else Observer()
     if observe == "timing":
-        return Timer(library.load("a72"), values, PIPES)
+        return Timer(library.load(cpu.name), values, cpu.pipes)
     if observe == "profile":
-        return Profiler(library.load("a72"), values, PIPES, Symbols(image), memory.code)
+        return Profiler(library.load(cpu.name), values, cpu.pipes, Symbols(image), memory.code)
     if observe == "trace":
         return Digester()
     raise unknown_name("observation", observe, get_args(Observe))

@@ -19,6 +19,7 @@ class Stop(IntEnum):
     UNDECODED = 3
     REFUSED = 4
     LOG_FULL = 5
+    MISALIGNED = 6
 
 
 def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
@@ -48,14 +49,14 @@ class CallTree(ctypes.Structure):
 class Tracer(ctypes.Structure):
     _fields_ = (
         *_fields(c_void_p, "read_register write_register stop_engine"),
-        *_fields(c_int32, "pc_register call_register argument_register"),
+        *_fields(c_int32, "pc_register call_register argument_register it_register"),
         ("permissions", c_void_p),
         *_fields(c_uint64, "memory_bytes denied_page"),
         *_fields(c_void_p, "code starts_function"),
         ("code_start", c_uint64),
         *_fields(c_uint32, "stop stop_detail"),
         *_fields(c_uint64, "stop_pc stop_address"),
-        *_fields(c_uint32, "last_flow last_pc last_size"),
+        *_fields(c_uint32, "last_flow last_pc last_size shadowed"),
         ("model", c_void_p),
         ("counters", c_uint64 * COUNTERS),
         ("tree", CallTree),

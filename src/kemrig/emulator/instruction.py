@@ -36,13 +36,21 @@ class Operands(NamedTuple):
     offset: int = 0
 
 
-_HEADER = struct.Struct("=4B4Hi")
+_HEADER = struct.Struct("=4B4Hi3Bx")
 
 
-def pack(flow: Flow, operands: Operands, timing: bytes | None) -> bytes:
+def pack(
+    flow: Flow,
+    operands: Operands,
+    timing: bytes | None,
+    size: int = 4,
+    shadow: int = 0,
+    aligned: bool = False,
+) -> bytes:
     """A `struct instruction`. `timing` is None if the model cannot time it."""
     event, *rest = operands
-    return _HEADER.pack(flow, event, False, timing is not None, *rest) + (timing or b"")
+    header = _HEADER.pack(flow, event, False, timing is not None, *rest, size, shadow, aligned)
+    return header + (timing or b"")
 
 
-REFUSED = _HEADER.pack(Flow.PLAIN, Event.NONE, True, False, 0, 0, 0, 0, 0)
+REFUSED = _HEADER.pack(Flow.PLAIN, Event.NONE, True, False, 0, 0, 0, 0, 0, 4, 0, False)

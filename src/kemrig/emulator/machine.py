@@ -1,4 +1,4 @@
-"""An AArch64 Linux process under Unicorn.
+"""A process, with Linux's system calls, under Unicorn.
 
 Two engines share its memory: a plain one, and one that calls a hook before every instruction.
 The registers move between them where a span begins or ends, so unobserved code runs at full
@@ -11,44 +11,41 @@ import signal
 from pathlib import Path
 
 import unicorn
-from unicorn import arm64_const as arm64
 
 from kemrig.emulator import kernel, library, memory
-from kemrig.emulator.a72 import decode
 from kemrig.emulator.hooks import Stop, Tracer, address_of
 from kemrig.emulator.instruction import Flow
 from kemrig.emulator.observers import Observer
+from kemrig.emulator.processor import Processor
 from kemrig.emulator.results import Execution, Span
 from kemrig.emulator.symbols import Symbols
 
 _HYPERCALL, _BEGIN_SPAN, _END_SPAN = 0x4B00, 1, 2  # the hooks answer the third themselves
 _UNDEFINED, _SUPERVISOR_CALL, _PREFETCH_ABORT, _DATA_ABORT = 1, 2, 3, 4  # QEMU's exception numbers
-_ARGUMENTS = range(arm64.UC_ARM64_REG_X0, arm64.UC_ARM64_REG_X3 + 1)
 _ACCESSES = {
     unicorn.UC_MEM_READ_UNMAPPED: "read from",
     unicorn.UC_MEM_WRITE_UNMAPPED: "write to",
 }
-_ENABLE_VECTORS = 3 << 20
-_NEVER = 2**64 - 4
 _TRANSLATION_BYTES = 64 << 20
-
-# Code is decoded by Unicorn's own page, at which its translated blocks end too. Stopping inside a
-# block would have the rest of it translated again.
-_DECODE_BYTES = 1024
 
 
 class Machine:
-    def __init__(self, image: Path, space: memory.Memory, stdin: bytes, observer: Observer) -> None:
+    def __init__(
+        self, cpu: Processor, image: Path, space: memory.Memory, stdin: bytes, observer: Observer
+    ) -> None:
+        self._cpu = cpu
+        self._registers = cpu.registers
         self._image = image
         self._memory = space
         self._kernel = kernel.Kernel(space, stdin)
         self._observer = observer
-        self._hooks = library.load("a72")
+        self._hooks = library.load(cpu.name)
         self._code = (ctypes.c_char_p * (len(space.code) // 2))()
         self.tracer = Tracer(
-            pc_register=arm64.UC_ARM64_REG_PC,
-            call_register=arm64.UC_ARM64_REG_X8,
-            argument_register=arm64.UC_ARM64_REG_X0,
+            pc_register=cpu.registers.pc,
+            call_register=cpu.registers.call,
+            argument_register=cpu.registers.arguments[0],
+            it_register=cpu.registers.it_state,
             permissions=address_of(space.permissions),
             memory_bytes=memory.SIZE,
             code=ctypes.addressof(self._code),
@@ -61,7 +58,7 @@ class Machine:
             hook = getattr(self._hooks, observer.hook)
             self.tracer.attach(self._hooked, unicorn.UC_HOOK_CODE, hook)
             self._engines.append(self._hooked)
-        self._engine.reg_write(arm64.UC_ARM64_REG_SP, space.stack_pointer)
+        self._engine.reg_write(cpu.registers.sp, space.stack_pointer)
         self._pc = space.entry
         self._in_span = self._interrupted = self._timed_out = False
         self._fault: str | None = None
@@ -69,12 +66,11 @@ class Machine:
         self.spans: list[Span] = []
 
     def _new_engine(self) -> "unicorn.Uc":
-        engine = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
-        engine.ctl_set_cpu_model(arm64.UC_CPU_ARM64_A72)
+        engine = self._cpu.new_engine()
         engine.ctl_set_tcg_buffer_size(_TRANSLATION_BYTES)
         engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         engine.mem_map_ptr(0, memory.SIZE, unicorn.UC_PROT_ALL, address_of(self._memory.bytes))
-        engine.reg_write(arm64.UC_ARM64_REG_CPACR_EL1, _ENABLE_VECTORS)
+        self._cpu.prepare(engine)
         self.tracer.attach(engine, unicorn.UC_HOOK_TLB_FILL, self._hooks.on_tlb_miss)
         # Any memory hook that covers a page slows every store to it.
         beyond = range(memory.SIZE, memory.SIZE + memory.PAGE)
@@ -85,7 +81,7 @@ class Machine:
     def _new_plain_engine(self) -> "unicorn.Uc":
         """Hooks, unlike planted traps, leave data among the code as it is."""
         engine, code = self._new_engine(), self._memory.code
-        for offset in decode.refused_offsets(self._memory.bytes[code.start : code.stop]):
+        for offset in self._cpu.refused_offsets(self._memory.bytes[code.start : code.stop]):
             at = code[offset : offset + 1]
             self.tracer.attach(engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, at)
         return engine
@@ -108,10 +104,12 @@ class Machine:
         """Runs until the hooks need Python, and serves them."""
         self.tracer.stop = Stop.RUNNING
         try:
-            self._engine.emu_start(self._pc, _NEVER)
+            self._start()
         except unicorn.UcError as error:
             if self.tracer.stop == Stop.RUNNING:
-                self._pc = self._engine.reg_read(arm64.UC_ARM64_REG_PC)
+                self._pc = self._engine.reg_read(self._registers.pc)
+                if error.errno == unicorn.UC_ERR_INSN_INVALID:
+                    return self._report_instruction(timing=False)
                 return self._crash(signal.SIGSEGV, str(error))
         stop, self._pc = self.tracer.stop, self.tracer.stop_pc
         if self._interrupted:
@@ -119,28 +117,34 @@ class Machine:
         elif stop == Stop.EXCEPTION:
             self._serve_exception(self.tracer.stop_detail)
         elif stop == Stop.UNDECODED:
-            self._decode_page()
+            self._decode()
         elif stop == Stop.BAD_ACCESS:
             self._report_access(self.tracer.stop_detail, self.tracer.stop_address)
+        elif stop == Stop.MISALIGNED:
+            address = self.tracer.stop_address
+            self._crash(signal.SIGBUS, f"unaligned ldm, stm, ldrd or the like at {address:#x}")
         elif stop == Stop.REFUSED:
             self._report_instruction(timing=not self._is_undefined())
         elif stop == Stop.RUNNING:  # it waits for an interrupt
-            self._pc = self._engine.reg_read(arm64.UC_ARM64_REG_PC) - 4
+            self._pc = self._engine.reg_read(self._registers.pc) - (2 if self._cpu.thumb_bit else 4)
             self._report_instruction(timing=False)
 
-    def _decode_page(self) -> None:
-        start = self._pc - self._pc % _DECODE_BYTES
+    def _start(self, count: int = 0) -> None:
+        never = 2**self._cpu.bits - 4
+        self._engine.emu_start(self._pc | self._cpu.thumb_bit, never, count=count)
+
+    def _decode(self) -> None:
+        start, instructions = self._cpu.decode(self._memory, self._pc)
         slot = (start - self._memory.code.start) // 2
-        words = map(self._memory.word, range(start, start + _DECODE_BYTES, 4))
-        self._code[slot : slot + _DECODE_BYTES // 2 : 2] = list(map(decode.decode, words))
+        self._code[slot : slot + len(instructions)] = instructions
 
     def _serve_exception(self, number: int) -> None:
         if number in (_PREFETCH_ABORT, _DATA_ABORT):
             return self._crash(signal.SIGBUS, "misaligned access")
         if number != _SUPERVISOR_CALL:
             return self._report_instruction(timing=False)
-        call = self._engine.reg_read(arm64.UC_ARM64_REG_X8)
-        arguments = [self._engine.reg_read(register) for register in _ARGUMENTS]
+        call = self._engine.reg_read(self._registers.call)
+        arguments = [self._engine.reg_read(register) for register in self._registers.arguments]
         if call == _HYPERCALL:
             result = self._hypercall(arguments[0])
         else:
@@ -149,7 +153,7 @@ class Machine:
         if call == kernel.MPROTECT:
             for engine in self._engines:
                 engine.ctl(unicorn.UC_CTL_TLB_FLUSH, unicorn.UC_CTL_IO_WRITE)
-        self._engine.reg_write(arm64.UC_ARM64_REG_X0, result % 2**64)
+        self._engine.reg_write(self._registers.arguments[0], result % 2**self._cpu.bits)
 
     def _hypercall(self, request: int) -> int:
         if request == _BEGIN_SPAN and not self._in_span:
@@ -166,7 +170,7 @@ class Machine:
 
     def _switch_to(self, engine: "unicorn.Uc") -> None:
         if engine is not self._engine:
-            engine.context_restore(self._engine.context_save())
+            self._cpu.copy_registers(self._engine, engine)
             self._engine = engine
 
     def _is_undefined(self) -> bool:
@@ -174,17 +178,17 @@ class Machine:
         self._switch_to(self._plain)
         self.tracer.stop = Stop.RUNNING
         with contextlib.suppress(unicorn.UcError):
-            self._plain.emu_start(self._pc, _NEVER, count=1)
+            self._start(count=1)
         return bool(self.tracer.stop == Stop.EXCEPTION and self.tracer.stop_detail == _UNDEFINED)
 
     def _report_instruction(self, timing: bool) -> None:
-        self._crash(signal.SIGILL, decode.explain(self._memory.word(self._pc), timing))
+        self._crash(signal.SIGILL, self._cpu.explain(self._memory, self._pc, timing))
 
     def _report_access(self, access: int, address: int) -> None:
         target = f"{address:#x} ({self._memory.describe(address)})"
         if access in _ACCESSES:
             return self._crash(signal.SIGSEGV, f"{_ACCESSES[access]} {target}")
-        self._pc = self._engine.reg_read(arm64.UC_ARM64_REG_LR) - 4
+        self._pc = self._engine.reg_read(self._registers.link) - 4
         self._crash(signal.SIGSEGV, f"jump to {target}, with the last call")
 
     def _crash(self, number: int, what: str) -> None:

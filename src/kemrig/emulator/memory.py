@@ -45,12 +45,13 @@ class Memory:
         except (OSError, ELFError, ValueError) as error:
             raise TargetError(
                 f"the emulator cannot load {image}: {error}",
-                "it runs static AArch64 ELF executables, linked with -static -no-pie",
+                "it runs static AArch64 and Thumb ELF executables, linked with -static -no-pie",
             ) from error
         self._grant(_STACK_BOTTOM, _STACK_TOP - _STACK_BOTTOM, READ | WRITE)
 
     def _load(self, elf: ELFFile) -> int:
-        if (elf["e_machine"], elf["e_type"]) != ("EM_AARCH64", "ET_EXEC"):
+        self.is_thumb = elf["e_machine"] == "EM_ARM"
+        if elf["e_machine"] not in ("EM_AARCH64", "EM_ARM") or elf["e_type"] != "ET_EXEC":
             raise ValueError(f"it is {elf['e_type']} for {elf['e_machine']}")
         if any(elf.iter_segments("PT_INTERP")):
             raise ValueError("it is linked dynamically")

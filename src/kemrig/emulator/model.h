@@ -26,7 +26,7 @@ void model_resume(struct model *model);
 void model_execute(struct model *model, const struct timing *timing, uint32_t pc, uint32_t address,
                    uint64_t counters[COUNTERS]);
 
-/* The instruction just timed was a branch at `pc`, and went to `target`. */
-void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t target);
+/* The instruction just timed was a branch at `pc`, before `next`, and went to `target`. */
+void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t next, uint32_t target);
 
 #endif

@@ -35,6 +35,15 @@ class Observer:
         return Span()
 
 
+class AlignmentChecker(Observer):
+    """Observes only the faults that Unicorn would miss."""
+
+    hook = "on_checked_instruction"
+
+    def begin(self, tracer: Tracer) -> bool:
+        return True
+
+
 class Timer(Observer):
     """Runs a processor's model, whose state lasts from span to span."""
 

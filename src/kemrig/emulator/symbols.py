@@ -1,4 +1,4 @@
-"""From an address in a 64-bit ELF file, AArch64 or x86-64, to its function and source line."""
+"""From an address in an ELF file, AArch64, Thumb or x86-64, to its function and source line."""
 
 import bisect
 import io
@@ -20,6 +20,7 @@ _NO_TYPE, _FUNCTION = 0, 2
 _LOCAL = 0
 _EXECUTABLE_SECTION = 4
 _SYMBOL_64 = struct.Struct("<IBxHQQ")  # name, kind, section, address, size
+_SYMBOL_32 = struct.Struct("<IIIBxH")  # name, address, size, kind, section
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,17 @@ class Symbols:
     def _symbols(self) -> Iterator[tuple[str, int, int, int, int]]:
         """Unpacked directly, which is many times faster than through pyelftools."""
         table = self._elf.get_section_by_name(".symtab")
-        if table is None or self._elf.elfclass != 64:
+        if table is None:
             return
         names = table.stringtable.data()
-        for at, kind, section, start, size in _SYMBOL_64.iter_unpack(table.data()):
+        if self._elf.elfclass == 64:
+            symbols = _SYMBOL_64.iter_unpack(table.data())
+        else:  # the low bit of a function's address marks it as Thumb
+            symbols = (
+                (at, kind, section, start & ~1, size)
+                for at, start, size, kind, section in _SYMBOL_32.iter_unpack(table.data())
+            )
+        for at, kind, section, start, size in symbols:
             name = names[at : names.index(0, at)].decode(errors="replace")
             yield name, kind, section, start, size
 

@@ -7,13 +7,14 @@
 #include "call_tree.h"
 #include "model.h"
 
-enum stop { RUNNING, EXCEPTION, BAD_ACCESS, UNDECODED, REFUSED, LOG_FULL };
+enum stop { RUNNING, EXCEPTION, BAD_ACCESS, UNDECODED, REFUSED, LOG_FULL, MISALIGNED };
 enum event_kind { NO_EVENT, BRANCH, ADDRESS, DIVISION };
 
 enum { PAGE_BYTES = 4096, MAY_READ = 1, MAY_WRITE = 2, MAY_EXECUTE = 4 };
 enum { UC_MEM_READ = 16, UC_MEM_WRITE = 17 };
 enum { SUPERVISOR_CALL = 2, HYPERCALL = 0x4b00, READ_CYCLES = 3 };
-enum { MOST_EVENTS_PER_STEP = 3 }; /* the previous branch, and a division's two operands */
+enum { OUTSIDE_IT_BLOCK = 1 << 24 }; /* an EPSR with only the Thumb bit set */
+enum { LOG_HEADROOM = 1024 };        /* for the events until the engine can next be stopped */
 
 struct instruction {
     uint8_t flow;
@@ -23,6 +24,10 @@ struct instruction {
     uint16_t first, second; /* Unicorn's registers, or 0: base and index, or dividend and divisor */
     uint16_t signed_index, shift;
     int32_t offset;
+    uint8_t size;
+    uint8_t shadow;  /* how many of the following instructions it makes conditional: Thumb's IT */
+    uint8_t aligned; /* its address must be a multiple of 4 */
+    uint8_t padding;
     uint8_t timing[];
 };
 
@@ -40,7 +45,7 @@ struct tracer {
     int (*read_register)(void *engine, int id, void *value);
     int (*write_register)(void *engine, int id, const void *value);
     int (*stop_engine)(void *engine);
-    int32_t pc_register, call_register, argument_register;
+    int32_t pc_register, call_register, argument_register, it_register;
 
     const uint8_t *permissions; /* of each page */
     uint64_t memory_bytes, denied_page;
@@ -53,6 +58,7 @@ struct tracer {
     uint64_t stop_pc, stop_address;
 
     uint32_t last_flow, last_pc, last_size;
+    uint32_t shadowed;   /* what is left of an IT block */
     struct model *model; /* null unless timing */
     uint64_t counters[COUNTERS];
     struct call_tree tree; /* without nodes unless profiling */
@@ -81,10 +87,12 @@ static void halt(struct tracer *tracer, void *engine, enum stop reason)
 bool on_tlb_miss(void *engine, uint64_t page, int access, struct tlb_entry *entry,
                  struct tracer *tracer)
 {
-    (void)engine;
     uint32_t needed = access == UC_MEM_READ    ? MAY_READ
                       : access == UC_MEM_WRITE ? MAY_WRITE
                                                : MAY_EXECUTE;
+    /* Unicorn has just written this access's IT state back, where the next block would find it. */
+    if (tracer->it_register && needed != MAY_EXECUTE)
+        tracer->write_register(engine, tracer->it_register, &(uint32_t){OUTSIDE_IT_BLOCK});
     uint32_t granted = page < tracer->memory_bytes ? tracer->permissions[page / PAGE_BYTES] : 0;
     if (granted & needed) {
         *entry = (struct tlb_entry){page, granted};
@@ -159,32 +167,73 @@ static void follow_calls(struct tracer *tracer, uint32_t target)
         tree_tail_call(&tracer->tree, target);
 }
 
-static void remember(struct tracer *tracer, enum flow flow, uint32_t pc, uint32_t size)
+static void remember(struct tracer *tracer, const struct instruction *instruction, uint32_t pc)
 {
-    tracer->last_flow = flow;
+    tracer->last_flow = instruction->flow;
     tracer->last_pc = pc;
-    tracer->last_size = size;
+    tracer->last_size = instruction->size;
+    tracer->shadowed = tracer->shadowed ? tracer->shadowed - 1 : instruction->shadow;
     tracer->counters[INSTRUCTIONS]++;
+}
+
+/* Unicorn calls no hook for an instruction whose IT block skips it. Passes over the next such
+ * before `pc` and returns it, or returns null. */
+static const struct instruction *next_skipped(struct tracer *tracer, uint64_t pc)
+{
+    uint32_t next = tracer->last_pc + tracer->last_size;
+    if (!tracer->shadowed || next == pc)
+        return NULL;
+    const struct instruction *skipped = tracer->code[slot(tracer, next)];
+    remember(tracer, skipped, next);
+    tracer->last_flow = PLAIN;
+    return skipped;
+}
+
+/* Inside an IT block, Unicorn runs on for a few instructions after it is told to stop. */
+static void require_alignment(struct tracer *tracer, void *engine,
+                              const struct instruction *instruction, uint64_t address)
+{
+    if (instruction->aligned && address % 4 != 0 && tracer->stop == RUNNING) {
+        tracer->stop_address = address;
+        halt(tracer, engine, MISALIGNED);
+    }
+}
+
+/* Runs before each instruction of a span that is otherwise unobserved. */
+void on_checked_instruction(void *engine, uint64_t pc, uint32_t size, struct tracer *tracer)
+{
+    (void)size;
+    const struct instruction *instruction = tracer->code[slot(tracer, pc)];
+    if (!instruction)
+        halt(tracer, engine, UNDECODED);
+    else if (instruction->aligned)
+        require_alignment(tracer, engine, instruction, data_address(tracer, engine, instruction));
 }
 
 /* Runs before each instruction of a timed or profiled span. */
 void on_timed_instruction(void *engine, uint64_t pc, uint32_t size, struct tracer *tracer)
 {
+    (void)size;
     const struct instruction *instruction = tracer->code[slot(tracer, pc)];
     if (!instruction || !instruction->timed) {
         halt(tracer, engine, instruction ? REFUSED : UNDECODED);
         return;
     }
+    for (const struct instruction *skipped; (skipped = next_skipped(tracer, pc));)
+        model_execute(tracer->model, (const struct timing *)skipped->timing, tracer->last_pc, 0,
+                      tracer->counters);
     if (tracer->last_flow != PLAIN) {
-        model_branch(tracer->model, tracer->last_flow, tracer->last_pc, (uint32_t)pc);
+        model_branch(tracer->model, tracer->last_flow, tracer->last_pc,
+                     tracer->last_pc + tracer->last_size, (uint32_t)pc);
         if (tracer->tree.nodes)
             follow_calls(tracer, (uint32_t)pc);
     }
     uint64_t address =
         instruction->event == ADDRESS ? data_address(tracer, engine, instruction) : 0;
+    require_alignment(tracer, engine, instruction, address);
     model_execute(tracer->model, (const struct timing *)instruction->timing, (uint32_t)pc,
                   (uint32_t)address, tracer->counters);
-    remember(tracer, instruction->flow, (uint32_t)pc, size);
+    remember(tracer, instruction, (uint32_t)pc);
 }
 
 /* Each step is a bijection of the digest, so a single differing value always shows. */
@@ -193,29 +242,44 @@ static void record(struct tracer *tracer, enum event_kind kind, uint32_t pc, uin
     uint64_t mixed = ((tracer->digest + pc) ^ value) * 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15;
     tracer->digest = mixed ^ mixed >> 29;
-    if (tracer->log)
+    if (tracer->log_used < tracer->log_capacity)
         tracer->log[tracer->log_used++] = (struct event){kind, pc, value};
+}
+
+/* Skipped arithmetic takes its one cycle all the same. Nothing else that is skipped does. */
+static void record_skipped(struct tracer *tracer, uint64_t pc)
+{
+    for (const struct instruction *skipped; (skipped = next_skipped(tracer, pc));)
+        if (skipped->event != NO_EVENT)
+            record(tracer, skipped->event, tracer->last_pc, UINT64_MAX);
+        else if (skipped->flow != PLAIN)
+            record(tracer, BRANCH, tracer->last_pc, UINT64_MAX);
 }
 
 /* Runs before each instruction of a traced span. */
 void on_traced_instruction(void *engine, uint64_t pc, uint32_t size, struct tracer *tracer)
 {
+    (void)size;
     const struct instruction *instruction = tracer->code[slot(tracer, pc)];
     if (!instruction || instruction->refused) {
         halt(tracer, engine, instruction ? REFUSED : UNDECODED);
         return;
     }
-    if (tracer->log && tracer->log_used + MOST_EVENTS_PER_STEP > tracer->log_capacity) {
+    bool may_stop = !tracer->shadowed && !instruction->shadow;
+    if (may_stop && tracer->log && tracer->log_used + LOG_HEADROOM > tracer->log_capacity) {
         halt(tracer, engine, LOG_FULL);
         return;
     }
+    record_skipped(tracer, pc);
     if (tracer->last_flow != PLAIN)
         record(tracer, BRANCH, tracer->last_pc, pc);
     if (instruction->event == ADDRESS) {
-        record(tracer, ADDRESS, (uint32_t)pc, data_address(tracer, engine, instruction));
+        uint64_t address = data_address(tracer, engine, instruction);
+        require_alignment(tracer, engine, instruction, address);
+        record(tracer, ADDRESS, (uint32_t)pc, address);
     } else if (instruction->event == DIVISION) {
         record(tracer, DIVISION, (uint32_t)pc, read_register(tracer, engine, instruction->first));
         record(tracer, DIVISION, (uint32_t)pc, read_register(tracer, engine, instruction->second));
     }
-    remember(tracer, instruction->flow, (uint32_t)pc, size);
+    remember(tracer, instruction, (uint32_t)pc);
 }

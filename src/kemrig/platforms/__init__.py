@@ -5,12 +5,13 @@ from kemrig.errors import unknown_name
 from kemrig.hosts import Host, host_files, read_host, validated
 from kemrig.platforms.base import Platform
 from kemrig.platforms.board import Board, BuildingBoard
+from kemrig.platforms.cortex_m4 import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu, QemuWithCrypto
 from kemrig.platforms.native import Native
 from kemrig.workspace import Workspace
 
 BUILT_IN: dict[str, type[Platform]] = {
-    kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto)
+    kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto, EmulatedM4)
 }
 DEFAULT = Native.name if THIS_ARCH == "aarch64" else EmulatedA72.name
 

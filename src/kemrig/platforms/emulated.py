@@ -10,9 +10,9 @@ from kemrig.platforms.base import OPTIONAL_FEATURES, Observe, Platform, Transcri
 from kemrig.platforms.exits import transcript_of
 
 
-class EmulatedA72(Platform):
-    name = "emu-a72"
-    machine = Machine("aarch64", cpu="Cortex-A72 model", board="no board")
+class Embedded(Platform):
+    """The emulator is whichever processor the image is for."""
+
     counters = ("model",)
     deterministic = True
 
@@ -22,6 +22,11 @@ class EmulatedA72(Platform):
         done = emulator.execute(image, job, timeout, observe)
         failure = done.fault or (f"exited with status {done.status}" if done.status else None)
         return Transcript(done.stdout, failure, done.timed_out, done.spans)
+
+
+class EmulatedA72(Embedded):
+    name = "emu-a72"
+    machine = Machine("aarch64", cpu="Cortex-A72 model", board="no board")
 
 
 class Qemu(Platform):

@@ -57,6 +57,10 @@ def _refusal(word: int) -> str | None:
     return None
 
 
+def is_lacking(word: int) -> bool:
+    return _refusal(word) == _LACKING
+
+
 def refused_offsets(code: bytes) -> list[int]:
     """Where `code` holds a word that must not run. It may be data that never does."""
     candidates = (4 * match.start() for match in _REFUSED_TOP_BYTES.finditer(code[3::4]))

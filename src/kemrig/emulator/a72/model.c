@@ -242,9 +242,9 @@ void model_execute(struct model *model, const struct timing *timing, uint32_t pc
     counters[CYCLES] = model->retired - 1;
 }
 
-void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t target)
+void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t next, uint32_t target)
 {
-    if (target != pc + 4) {
+    if (target != next) {
         model->fetched += model->parameters.taken_branch;
         model->fetch_block = 0;
     }

@@ -1,0 +1,1 @@
+"""The Cortex-M4: its instructions and their costs."""

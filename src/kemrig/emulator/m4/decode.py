@@ -1,0 +1,197 @@
+"""From a Thumb-2 encoding (Armv7-M manual, chapter A5) to the tracer's record of it.
+
+Only branches, accesses, multiplications and divisions are told apart: the rest take one cycle.
+"""
+
+import functools
+import struct
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from unicorn import arm_const
+
+from kemrig.emulator import instruction
+from kemrig.emulator.instruction import Event, Flow, Operands
+
+_SP, _LR, _PC = 13, 14, 15
+_FLOATING = 16  # stands for any destination that cannot be part of an address
+_REGISTERS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(15)]
+_REGISTERS.append(0)  # the program counter adds only a constant to an address
+_DIVISION_CYCLES = 7  # 2 to 12, by the operands
+_TIMING = struct.Struct("=4BHxxI")
+
+
+class Pipe(IntEnum):
+    ALU = 0
+    MULTIPLIER = 1
+    MEMORY = 2
+    BRANCH = 3
+
+
+PIPES = [pipe.name.lower() for pipe in Pipe]
+
+
+class _Decoded(NamedTuple):
+    pipe: Pipe = Pipe.ALU
+    cycles: int = 1
+    overlaps: bool = False
+    width: int = 0
+    address_registers: int = 0
+    loads: int = 0
+    flow: Flow = Flow.PLAIN
+    operands: Operands = Operands()
+    shadow: int = 0
+    aligned: bool = False
+
+
+def _bits(value: int, high: int, low: int) -> int:
+    return value >> low & (2 << high - low) - 1
+
+
+def is_wide(first: int) -> bool:
+    return first >= 0xE800
+
+
+def _branch(flow: Flow) -> _Decoded:
+    return _Decoded(Pipe.BRANCH, flow=flow)
+
+
+def _loaded_jump(base: int) -> Flow:
+    return Flow.RETURN if base == _SP else Flow.INDIRECT_JUMP
+
+
+def _single(
+    width: int, base: int, loaded: int | None, offset: int = 0, index: int = _PC, shift: int = 0
+) -> _Decoded:
+    """One load or store. The write buffer hides a store's second cycle, unless it has an index."""
+    slow = loaded is not None or index != _PC
+    return _Decoded(
+        Pipe.MEMORY,
+        cycles=1 + slow,
+        overlaps=slow,
+        width=width,
+        address_registers=1 << base | 1 << index,
+        loads=0 if loaded is None else 1 << loaded,
+        flow=_loaded_jump(base) if loaded == _PC else Flow.PLAIN,
+        operands=Operands(Event.ADDRESS, _REGISTERS[base], _REGISTERS[index], False, shift, offset),
+    )
+
+
+def _multiple(words: int, base: int, jumps: bool = False) -> _Decoded:
+    """Its offset is a constant number of words, so the base stands for the address."""
+    return _Decoded(
+        Pipe.MEMORY,
+        cycles=min(1 + words, 33),
+        flow=_loaded_jump(base) if jumps else Flow.PLAIN,
+        operands=Operands(Event.ADDRESS, _REGISTERS[base]),
+        aligned=True,
+    )
+
+
+def _narrow_access(code: int) -> _Decoded:
+    """Encodings 0x4800 to 0x9fff."""
+    group, is_load = code >> 12, code & 0x800
+    if group in (4, 9):
+        base = _PC if group == 4 else _SP
+        return _single(4, base, _bits(code, 10, 8) if is_load else None, 4 * (code & 0xFF))
+    base, register = _bits(code, 5, 3), code & 7
+    if group == 5:
+        operation = _bits(code, 11, 9)
+        width = (4, 2, 1, 1, 4, 2, 1, 2)[operation]
+        return _single(width, base, register if operation >= 3 else None, index=_bits(code, 8, 6))
+    width = {6: 4, 7: 1, 8: 2}[group]
+    return _single(width, base, register if is_load else None, width * _bits(code, 10, 6))
+
+
+def _narrow(code: int) -> _Decoded:
+    if 0x4800 <= code < 0xA000:
+        return _narrow_access(code)
+    if code & 0xF600 == 0xB400:  # push, pop
+        return _multiple((code & 0x1FF).bit_count(), _SP, jumps=code & 0x900 == 0x900)
+    if code & 0xF000 == 0xC000:  # stm, ldm
+        return _multiple((code & 0xFF).bit_count(), _bits(code, 10, 8))
+    if code & 0xFF80 == 0x4780:  # blx
+        return _branch(Flow.INDIRECT_CALL)
+    if code & 0xFF80 == 0x4700 or code & 0xFD87 == 0x4487:  # bx, and add or mov to pc
+        return _branch(Flow.RETURN if _bits(code, 6, 3) == _LR else Flow.INDIRECT_JUMP)
+    if code & 0xF500 == 0xB100 or 0xD000 <= code < 0xDE00:  # cbz, cbnz, b<cond>
+        return _branch(Flow.CONDITIONAL)
+    if code >= 0xE000:
+        return _branch(Flow.JUMP)
+    if code & 0xFF00 == 0xBF00 and code & 15:  # it: the mask's lowest bit ends the block
+        return _Decoded(shadow=5 - (code & -code).bit_length())
+    return _Decoded(Pipe.MULTIPLIER if code & 0xFFC0 == 0x4340 else Pipe.ALU)
+
+
+def _wide_single(first: int, second: int) -> _Decoded:
+    width, base, register = 1 << _bits(first, 6, 5), first & 15, second >> 12
+    if register == _PC and width < 4:  # a preload hint
+        return _Decoded()
+    access = functools.partial(_single, width, base, register if first & 0x10 else None)
+    if base == _PC:
+        return access()
+    if first & 0x80:
+        return access(second & 0xFFF)
+    if second & 0x800:
+        offset = second & 0xFF if second & 0x200 else -(second & 0xFF)
+        return access(offset if second & 0x400 else 0)
+    return access(index=second & 15, shift=_bits(second, 5, 4))
+
+
+def _dual_or_table(first: int, second: int) -> _Decoded:
+    base = first & 15
+    if first & 0x120:  # ldrd, strd
+        return _multiple(2, base)
+    if first & 0xF0 == 0xD0 and second & 0xFFE0 == 0xF000:  # tbb, tbh
+        entry = Operands(Event.ADDRESS, _REGISTERS[base], _REGISTERS[second & 15])
+        return _branch(Flow.INDIRECT_JUMP)._replace(operands=entry)
+    return _single(1, base, second >> 12 if first & 0x10 else None)  # exclusives
+
+
+def _floating_transfer(first: int, second: int) -> _Decoded:
+    if first & 0x1E0 == 0x40:  # vmov of two registers
+        return _Decoded(cycles=2)
+    if first & 0x120 == 0x100:  # vldr, vstr
+        return _single(4, first & 15, _FLOATING if first & 0x10 else None)._replace(aligned=True)
+    return _multiple(second & 0xFF, first & 15)
+
+
+def _wide_branch(first: int, second: int) -> _Decoded:
+    if second & 0x1000:
+        return _branch(Flow.CALL if second & 0x4000 else Flow.JUMP)
+    return _Decoded() if first & 0x380 == 0x380 else _branch(Flow.CONDITIONAL)
+
+
+def _wide(first: int, second: int) -> _Decoded:
+    if first & 0xFE00 == 0xF800:
+        return _wide_single(first, second)
+    if first & 0xFE40 == 0xE800:  # stm, ldm
+        return _multiple(second.bit_count(), first & 15, jumps=bool(second >> _PC))
+    if first & 0xFE40 == 0xE840:
+        return _dual_or_table(first, second)
+    if first & 0xFE00 == 0xEC00:
+        return _floating_transfer(first, second)
+    if first & 0xF800 == 0xF000 and second & 0x8000:
+        return _wide_branch(first, second)
+    if first & 0xFFD0 == 0xFB90:  # sdiv, udiv
+        operands = Operands(Event.DIVISION, _REGISTERS[first & 15], _REGISTERS[second & 15])
+        return _Decoded(cycles=_DIVISION_CYCLES, operands=operands)
+    return _Decoded(Pipe.MULTIPLIER if first & 0xFF00 == 0xFB00 else Pipe.ALU)
+
+
+@functools.lru_cache(maxsize=1 << 17)
+def _record(first: int, second: int | None) -> bytes:
+    found = _narrow(first) if second is None else _wide(first, second)
+    size = 2 if second is None else 4
+    timing = _TIMING.pack(*found[:6])
+    return instruction.pack(found.flow, found.operands, timing, size, found.shadow, found.aligned)
+
+
+@functools.lru_cache(maxsize=8)
+def decode(code: bytes) -> list[bytes]:
+    """A `struct instruction` for each halfword, since any of them may start an instruction."""
+    halves = memoryview(code + bytes(2)).cast("H")
+    return [
+        _record(first, second if is_wide(first) else None) for first, second in pairwise(halves)
+    ]
