@@ -198,6 +198,7 @@ class Bench:
             self._identity(item)
             | {
                 "level": variant.facts.get("LEVEL") or None,
+                "drop_in": bool(variant.words("DROP_IN")),
                 "finished": datetime.now(UTC).replace(microsecond=0),
                 "hardware": _hardware(item.cell.platform, seen),
                 "counter": subject.counter.name,

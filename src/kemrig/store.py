@@ -70,6 +70,7 @@ class Measurement(Stored):
     variant: str
     platform: str
     level: int | None = None
+    drop_in: bool = False  # someone else's directory
     finished: AwareDatetime
     hardware: Hardware
     compiler: Toolchain

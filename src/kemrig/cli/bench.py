@@ -49,7 +49,8 @@ def speed(
     from kemrig.journal import Journal
     from kemrig.measure import Bench, Request
     from kemrig.plan import planned
-    from kemrig.report import speed as table
+    from kemrig.report import contents, text, tidy
+    from kemrig.report.rows import Collection
     from kemrig.sampling import Policy
     from kemrig.store import Source
     from kemrig.workspace import Workspace
@@ -60,9 +61,9 @@ def speed(
         session = Bench(plan, request, Journal(Source()))
         run = session.run()
     if as_json:
-        console.result(json.dumps(table.json_rows(run), indent=1))
+        console.result(json.dumps(tidy.json_rows(run), indent=1))
     elif run.measurements:
-        console.result(table.text(run))
+        console.result(text.terminal(contents.speed_tables(Collection([run]).rows())))
     console.conclude(plan.skips, session.errors)
 
 
@@ -87,7 +88,8 @@ def bench(
     from kemrig.journal import resumable
     from kemrig.measure import Bench, Request
     from kemrig.plan import planned
-    from kemrig.report import speed as table
+    from kemrig.report import contents, text
+    from kemrig.report.rows import Collection
     from kemrig.sampling import Policy
     from kemrig.workspace import Workspace
 
@@ -112,5 +114,5 @@ def bench(
         run = session.run()
         if run.measurements:
             console.say(f"stored {journal.finish(run, workspace.results, output)}")
-            console.result(table.text(run))
+            console.result(text.markdown(contents.sections(Collection([run]).rows())))
     console.conclude(plan.skips, session.errors)

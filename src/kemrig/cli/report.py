@@ -1,0 +1,129 @@
+"""kemrig report and kemrig compare."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from kemrig.cli import console
+from kemrig.errors import UsageError, unknown_name
+
+if TYPE_CHECKING:
+    from kemrig.report.plots import Plot
+    from kemrig.report.rows import Row
+
+FORMATS = ("md", "csv", "tex", "html", "pqm4-md", "pqm4-csv")
+PLOT_FORMATS = ("svg", "pdf", "png")
+
+
+def report(
+    runs: Annotated[list[Path] | None, Argument(metavar="[RUN]...", show_default=False)] = None,
+    form: Annotated[str, Option("--format", metavar="F", help=", ".join(FORMATS) + ".")] = "md",
+    output: Annotated[
+        Path | None, Option(metavar="PATH", help="Write here, not to standard output.")
+    ] = None,
+    cited_files: Annotated[
+        list[Path] | None, Option("--cited", metavar="FILE", help="A CSV of published figures.")
+    ] = None,
+    plots_directory: Annotated[
+        Path | None, Option("--plots", metavar="DIR", help="Write the plots as SVG, PDF and PNG.")
+    ] = None,
+) -> None:
+    """Make tables and plots from stored runs; all of results/ unless you name some."""
+    from kemrig import store
+    from kemrig.report import cited
+    from kemrig.report.rows import Collection, in_reading_order
+    from kemrig.workspace import Workspace
+
+    if form not in FORMATS:
+        raise unknown_name("format", form, FORMATS)
+    paths, cited_files = runs or store.stored_runs(Workspace().results), cited_files or []
+    if not paths and not cited_files:
+        raise UsageError("there is no run in results/", "make one with `kemrig bench`, or name one")
+    if cited_files and form.startswith("pqm4"):
+        raise UsageError("pqm4's layouts cannot mark a cited row", "drop --cited, or use md or csv")
+    if output:
+        _protect(output, [*paths, *cited_files])
+    if plots_directory and plots_directory.exists() and not plots_directory.is_dir():
+        raise UsageError(f"--plots {plots_directory} is a file", "name a directory")
+
+    plot_formats = PLOT_FORMATS if plots_directory else ("svg",) * (form == "html")
+    quoted = cited.read(cited_files)
+    collection = Collection(map(store.load, paths), with_history=bool(plot_formats))
+    if not (rows := in_reading_order([*collection.rows(), *quoted])):
+        raise UsageError("these runs hold no figures", "make one with `kemrig bench`")
+    plots = []
+    if plot_formats:
+        from kemrig.report.plots import drawn
+
+        plots = drawn(rows, collection.history, plot_formats)
+    if plots_directory:
+        _write_plots(plots, plots_directory, [*paths, *cited_files])
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(_rendered(form, rows, plots) + "\n", encoding="utf-8")
+    else:
+        console.result(_rendered(form, rows, plots))
+
+
+def _rendered(form: str, rows: "Sequence[Row]", plots: "Sequence[Plot]") -> str:
+    from kemrig.report import contents, latex, page, pqm4, text, tidy
+
+    plain = {"csv": tidy.csv, "pqm4-md": pqm4.as_markdown, "pqm4-csv": pqm4.as_csv}
+    if form in plain:
+        return plain[form](rows)
+    sections = contents.sections(rows)
+    if form == "html":
+        return page.html(sections, plots)
+    return latex.document(sections) if form == "tex" else text.markdown(sections)
+
+
+def _write_plots(plots: "Sequence[Plot]", directory: Path, inputs: Sequence[Path]) -> None:
+    directory.mkdir(parents=True, exist_ok=True)
+    for plot in plots:
+        for form, content in plot.files.items():
+            _protect(path := directory / f"{plot.name}.{form}", inputs)
+            path.write_bytes(content)
+    console.say(f"wrote {len(plots)} plots to {directory}")
+
+
+def _protect(path: Path, inputs: Sequence[Path]) -> None:
+    """An earlier report may be replaced. A run or a cited file may not, under any name."""
+    from kemrig import store
+    from kemrig.report import cited
+
+    hint = "choose another name for the report"
+    if path.is_dir():
+        raise UsageError(f"{path} is a directory", "name a file in it")
+    if path.resolve().suffix.lower() in (".json", ".partial"):
+        raise UsageError(f"{path} is named like a run, and runs are never overwritten", hint)
+    if not path.is_file():
+        return
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        start = stream.read(cited.SIZE_LIMIT)
+    is_run = start.lstrip().startswith("{") and store.FORMAT in start
+    is_input = any(other.exists() and other.samefile(path) for other in inputs)
+    if is_run or is_input or cited.is_cited_file(start):
+        raise UsageError(f"{path} holds a run or cited figures, and is never overwritten", hint)
+
+
+def compare(
+    old: Annotated[Path, Argument(metavar="OLD_RUN", show_default=False)],
+    new: Annotated[Path, Argument(metavar="NEW_RUN", show_default=False)],
+    threshold: Annotated[
+        float, Option(min=0, metavar="PERCENT", help="The growth that counts as a regression.")
+    ] = 3,
+) -> None:
+    """Compare two runs in Markdown; exit 1 if time, stack or code size regressed."""
+    from kemrig import compare as comparison
+    from kemrig import store
+    from kemrig.report.changes import markdown
+
+    if not math.isfinite(threshold):
+        raise UsageError(f"--threshold {threshold} is not a percentage", "write one such as 3")
+    before, after = store.load(old), store.load(new)
+    changes = comparison.compare(before, after, threshold / 100)
+    console.result(markdown(changes, before, after, threshold / 100))
+    console.conclude([], [], failed=comparison.failed(changes, after))

@@ -1,0 +1,63 @@
+"""Which tables a report holds, and in what order."""
+
+from collections.abc import Sequence
+
+from kemrig.report import rankings, sizes, timings
+from kemrig.report.rows import Row
+from kemrig.report.table import Section, Table, by_scheme
+
+_CONTENTS = (
+    (
+        "Operations",
+        "The spread is half the interquartile range. The floor, given for estimates, is the cycles "
+        "that the multiplier pipe is busy: no scheduling of the same instructions goes below it.",
+        timings.operations,
+    ),
+    ("Multipliers", "One polynomial product, timed alone.", timings.multipliers),
+    (
+        "Ranking",
+        "The fastest variant of each scheme, by NIST security level and then by enc plus dec.",
+        rankings.ranking,
+    ),
+    (
+        "Optimised code against C",
+        "The fastest vector or DSP variant of each scheme, beside the portable reference.",
+        rankings.against_c,
+    ),
+    (
+        "Peers",
+        "Time over that of the fastest drop-in of the same scheme: below 1 is faster than it.",
+        rankings.against_peers,
+    ),
+    (
+        "Multiplier stages",
+        "Each stage is timed alone. The remainder is the whole less its stages, and is negative "
+        "where they overlap in the pipeline.",
+        timings.stages,
+    ),
+    ("Kernels", "Each is timed alone.", timings.kernels),
+    (
+        "Hashing and randomness",
+        "From an instrumented build. A dash means that the operation never calls the primitive.",
+        timings.shares,
+    ),
+    ("Parts of operations", "A part may contain others, so they do not add up.", timings.parts),
+    ("Stack", "The greatest depth that each operation reaches.", sizes.stack),
+    (
+        "Code size",
+        "The variant's own objects, without the shared hashes, AES and sort.",
+        sizes.code,
+    ),
+    ("Keys and ciphertexts", "With each scheme's NIST security level.", sizes.keys),
+)
+
+
+def sections(rows: Sequence[Row]) -> list[Section]:
+    every = (Section(title, text, list(tables(rows))) for title, text, tables in _CONTENTS)
+    return [section for section in every if section.tables]
+
+
+def speed_tables(rows: Sequence[Row]) -> list[Table]:
+    """What `kemrig speed` prints."""
+    overviews = map(timings.overview, by_scheme(rows, "operation"))
+    return [*overviews, *timings.kernels(rows), *timings.stages(rows)]

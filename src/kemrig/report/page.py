@@ -1,0 +1,26 @@
+"""One HTML page that needs nothing beside it."""
+
+import base64
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from kemrig.report.table import Section
+
+if TYPE_CHECKING:
+    from kemrig.report.plots import Plot
+
+MOST_OPEN = 4  # a section with more tables than this starts with them folded
+
+
+def html(sections: Sequence[Section], plots: "Sequence[Plot]") -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("kemrig.report", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    images = [(plot.title, base64.b64encode(plot.files["svg"]).decode()) for plot in plots]
+    template = templates.get_template("page.html")
+    return template.render(sections=sections, images=images, most_open=MOST_OPEN)

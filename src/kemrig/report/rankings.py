@@ -1,0 +1,80 @@
+"""Tables that set rows against each other. Each ratio stays within one machine and unit."""
+
+from collections.abc import Iterator, Sequence
+
+from kemrig.report.rows import OPERATIONS, Figure, Row, fastest, grouped, references
+from kemrig.report.table import ABSENT, Cell, Legend, Line, Table, by_place, number, timing
+
+
+def _own_by_place(rows: Sequence[Row]) -> list[list[Row]]:
+    return by_place([row for row in rows if not row.cited], "operation")
+
+
+def ranking(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in _own_by_place(rows):
+        best = sorted(fastest(group), key=lambda row: (row.level or 99, row.exchange))
+        if len(best) < 2:
+            continue
+        legend, lines = Legend(best, "operation"), []
+        for level, rivals in grouped(best, lambda row: row.level).items():
+            for rank, row in enumerate(rivals, 1):
+                cells = [_behind(row, rivals, name) for name in OPERATIONS]
+                labels = [str(level or "–"), str(rank), *legend.line(row, []).labels]
+                lines.append(Line(labels, [*cells, number(row.wire)], block=level))
+        title = f"{legend.title('ranking')}, median (over the least of the level)"
+        columns = [*OPERATIONS, "pk + ct\n(counted bytes)"]
+        yield Table(title, legend.notes(), ["level", "rank", *legend.headings], columns, lines)
+
+
+def _behind(row: Row, rivals: Sequence[Row], name: str) -> Cell:
+    if name not in row["operation"]:
+        return ABSENT
+    value = row["operation"][name].value
+    least = min(rival["operation"][name].value for rival in rivals if name in rival["operation"])
+    return number(value, f"({value / least:.2f})" if least else "")
+
+
+def against_c(rows: Sequence[Row]) -> Iterator[Table]:
+    columns = [f"{name}\n{code}" for name in OPERATIONS for code in ("C", "optimised")]
+    for group in by_place(rows, "operation"):
+        bases = references(group)
+        optimised = [row for row in group if row in bases and not (row.is_reference or row.drop_in)]
+        builds = grouped(optimised, lambda row: (row.scheme, row.setup)).values()
+        if not (best := [row for build in builds for row in fastest(build)]):
+            continue
+        legend, lines = Legend([*best, *(bases[row] for row in best)], "operation"), []
+        for row in best:
+            cells = []
+            for name in OPERATIONS:
+                own, plain = row["operation"].get(name), bases[row]["operation"].get(name)
+                cells.append(number(plain.value) if plain else ABSENT)
+                cells.append(number(own.value, timing(own, plain).aside) if own else ABSENT)
+            lines.append(legend.line(row, cells))
+        title = f"{legend.title('optimised code against C')} (speed-up)"
+        yield legend.table(title, columns, lines)
+
+
+def against_peers(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in _own_by_place(rows):
+        pairs = [
+            (row, peer)
+            for build in grouped(group, lambda row: (row.scheme, row.setup)).values()
+            for peer in fastest(row for row in build if row.drop_in)
+            for row in build
+            if not row.drop_in and (peer.is_reference or not row.is_reference)
+        ]
+        if not pairs:
+            continue
+        legend, lines = Legend([row for pair in pairs for row in pair], "operation"), []
+        for row, peer in pairs:
+            cells = [_over(row["operation"].get(n), peer["operation"].get(n)) for n in OPERATIONS]
+            lines.append(legend.line(row, cells, legend.variant(peer)))
+        title = f"{legend.title('against peers')} over the peer's, by medians (by minima)"
+        yield legend.table(title, list(OPERATIONS), lines, "peer")
+
+
+def _over(own: Figure | None, peer: Figure | None) -> Cell:
+    if not (own and own.summary and peer and peer.summary and peer.summary.minimum):
+        return ABSENT
+    ratio = own.value / peer.value
+    return Cell(f"{ratio:#.3g}", ratio, f"({own.summary.minimum / peer.summary.minimum:#.3g})")

@@ -1,0 +1,236 @@
+"""What reports are made of: one row of figures for each variant, compiler and machine."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal, TypeVar
+
+from kemrig.catalog import REFERENCE_NAMES, reading_order
+from kemrig.statistics import Summary, summarise
+from kemrig.store import Measurement, Run, Timing
+
+OPERATIONS = ("keypair", "enc", "dec")
+PRIMITIVES = {"sha2": "SHA-2", "sha3": "SHA-3", "aes": "AES", "randombytes": "randombytes"}
+
+# A multiplier is a variant's headline kernel. Shares and parts are named OPERATION/PART.
+Kind = Literal[
+    "operation", "multiplier", "kernel", "stage", "part", "share", "stack", "code", "size"
+]
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """A machine and its counter. Figures from two places are never divided or pooled."""
+
+    platform: str
+    cpu: str
+    board: str
+    counter: str
+    unit: str
+    origin: str
+
+    @classmethod
+    def of(cls, m: Measurement) -> "Place":
+        return cls(m.platform, m.hardware.cpu, m.hardware.board, m.counter, m.unit, m.origin)
+
+    def __str__(self) -> str:
+        return f"{self.cpu}, {self.board}; counter {self.counter}"
+
+
+@dataclass(frozen=True, order=True)
+class Setup:
+    place: Place
+    compiler: str
+    version: str
+    flags: str
+    source: str = ""  # the publication, if cited
+
+    @classmethod
+    def of(cls, m: Measurement) -> "Setup":
+        return cls(Place.of(m), str(m.compiler), m.compiler.version, m.compiler.flags)
+
+    @property
+    def build(self) -> str:
+        return f"{self.version}{',' * bool(self.source)} {self.flags}"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """When, and in what state, a figure was taken."""
+
+    finished: datetime
+    commit: str | None
+    dirty: bool | None
+    throttled: bool | None
+    complete: bool
+
+    @classmethod
+    def of(cls, m: Measurement, run: Run) -> "Stamp":
+        throttled = m.hardware.throttled if m.origin == "measured" else False
+        complete = run.complete and not run.failures
+        return cls(m.finished, run.source.commit, run.source.dirty, throttled, complete)
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    stamp: Stamp | None = None  # None if cited
+    summary: Summary | None = None
+    calls: int = 1
+    floor: int | None = None
+    instructions: int | None = None
+    note: str = ""
+
+
+@dataclass(eq=False)
+class Row:
+    setup: Setup
+    scheme: str
+    variant: str
+    level: int | None = None
+    drop_in: bool = False
+    figures: dict[Kind, dict[str, Figure]] = field(default_factory=dict)
+
+    def __getitem__(self, kind: Kind) -> dict[str, Figure]:
+        return self.figures.get(kind, {})
+
+    @property
+    def cited(self) -> bool:
+        return bool(self.setup.source)
+
+    @property
+    def is_reference(self) -> bool:
+        return self.variant in REFERENCE_NAMES
+
+    @property
+    def exchange(self) -> float:
+        """The time of enc and dec together, by which rows are ranked. Zero if either is missing."""
+        timed = self["operation"]
+        return timed["enc"].value + timed["dec"].value if {"enc", "dec"} <= timed.keys() else 0
+
+    @property
+    def wire(self) -> float:
+        """The bytes that an exchange sends."""
+        return sum(figure.value for name, figure in self["size"].items() if name in ("pk", "ct"))
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def in_reading_order(rows: Iterable[Row]) -> list[Row]:
+    """By scheme, with cited rows last and in the order of their files."""
+
+    def key(row: Row) -> tuple[object, ...]:
+        own = () if row.cited else (row.setup, reading_order(row.scheme, row.variant))
+        return reading_order(row.scheme, ""), row.cited, own
+
+    return sorted(rows, key=key)
+
+
+def references(rows: Iterable[Row]) -> dict[Row, Row]:
+    """The row that each one's speed-up is over: always one of the same setup."""
+    found: dict[Row, Row] = {}
+    for group in grouped(rows, lambda row: (row.setup, row.scheme)).values():
+        if candidates := [row for row in group if row.is_reference]:
+            best = min(candidates, key=lambda row: REFERENCE_NAMES.index(row.variant))
+            found |= dict.fromkeys(group, best)
+    return found
+
+
+def fastest(rows: Iterable[Row]) -> list[Row]:
+    """Of each scheme."""
+    schemes = grouped((row for row in rows if row.exchange), lambda row: row.scheme)
+    return [min(group, key=lambda row: row.exchange) for group in schemes.values()]
+
+
+@dataclass(frozen=True, order=True)
+class Revision:
+    date: datetime
+    label: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Revision":
+        source = run.source
+        if not source.commit:
+            return cls(run.started, f"{run.started:%Y-%m-%d %H:%M}")
+        return cls(source.commit_date or run.started, source.commit[:7] + "+" * bool(source.dirty))
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    stamp: Stamp
+    medians: dict[str, float]  # of the operations
+
+
+Identity = tuple[Setup, str, str]  # with the scheme and the variant
+History = dict[Identity, dict[Revision, Point]]
+_ASPECTS = ("timings", "shares", "stack", "code", "sizes")
+
+
+class Collection:
+    """Takes runs one at a time, and keeps only each row's newest figures and its history."""
+
+    def __init__(self, runs: Iterable[Run], with_history: bool = False) -> None:
+        self.history: History = {}
+        self._newest: dict[Identity, dict[str, tuple[Stamp, Measurement]]] = {}
+        for run in runs:
+            revision = Revision.of(run)
+            for m in run.measurements:
+                identity, stamp = (Setup.of(m), m.scheme, m.variant), Stamp.of(m, run)
+                self._keep(identity, stamp, m)
+                if with_history and m.timings:
+                    self._remember(identity, revision, stamp, m)
+
+    def _keep(self, identity: Identity, stamp: Stamp, m: Measurement) -> None:
+        """Aspect by aspect, so that a run with --nostack does not hide an earlier one's stack."""
+        held = self._newest.setdefault(identity, {})
+        for aspect in _ASPECTS:
+            newer = aspect not in held or held[aspect][0].finished <= stamp.finished
+            if newer and getattr(m, aspect):
+                held[aspect] = stamp, m
+
+    def _remember(self, identity: Identity, at: Revision, stamp: Stamp, m: Measurement) -> None:
+        points = self.history.setdefault(identity, {})
+        if at not in points or points[at].stamp.finished <= stamp.finished:
+            timed = (t for t in m.timings if t.kind == "operation")
+            points[at] = Point(stamp, {t.operation: summarise(t).median for t in timed})
+
+    def rows(self) -> list[Row]:
+        rows = []
+        for identity, held in self._newest.items():
+            row = Row(*identity)
+            for aspect, (stamp, m) in sorted(held.items(), key=lambda item: item[1][0].finished):
+                row.level, row.drop_in = m.level, m.drop_in
+                for kind, name, figure in _figures(m, aspect):
+                    row.figures.setdefault(kind, {})[name] = replace(figure, stamp=stamp)
+            rows.append(row)
+        return in_reading_order(rows)
+
+
+def _figures(m: Measurement, aspect: str) -> list[tuple[Kind, str, Figure]]:
+    if aspect == "timings":
+        return [
+            ("multiplier" if t.operation == m.headline_kernel else t.kind, t.operation, _timed(t))
+            for t in m.timings
+        ]
+    if aspect == "shares":
+        return [
+            ("share", f"{operation}/{primitive}", Figure(share))
+            for operation, shares in m.shares.items()
+            for primitive, share in shares.items()
+        ]
+    kinds: dict[str, Kind] = {"stack": "stack", "code": "code", "sizes": "size"}
+    return [(kinds[aspect], name, Figure(size)) for name, size in getattr(m, aspect).items()]
+
+
+def _timed(timing: Timing) -> Figure:
+    summary = summarise(timing)
+    return Figure(
+        summary.median, None, summary, timing.calls, timing.multiply_floor, timing.instructions
+    )

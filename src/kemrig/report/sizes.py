@@ -1,0 +1,45 @@
+"""Tables of bytes: stack, code, keys and ciphertexts."""
+
+from collections.abc import Iterator, Sequence
+
+from kemrig.report.rows import OPERATIONS, Kind, Row, grouped
+from kemrig.report.table import Cell, Legend, Line, Table, by_place, number
+
+SECTIONS = ("text", "rodata", "data", "bss")
+SIZES = {"pk": "public key", "sk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
+
+
+def _cells(row: Row, kind: Kind, names: Sequence[str]) -> list[Cell]:
+    return [number(row[kind][name].value if name in row[kind] else None) for name in names]
+
+
+def stack(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in by_place(rows, "stack"):
+        legend = Legend(group, "stack")
+        lines = [legend.line(row, _cells(row, "stack", OPERATIONS)) for row in group]
+        yield legend.table(legend.title("stack", "bytes", "counted"), list(OPERATIONS), lines)
+
+
+def code(rows: Sequence[Row]) -> Iterator[Table]:
+    columns = [*(f".{section}" for section in SECTIONS), "total"]
+    for group in by_place(rows, "code"):
+        legend, lines = Legend(group, "code"), []
+        for row in group:
+            total = sum(figure.value for figure in row["code"].values())
+            lines.append(legend.line(row, [*_cells(row, "code", SECTIONS), number(total)]))
+        yield legend.table(legend.title("code size", "bytes", "counted"), columns, lines)
+
+
+def keys(rows: Sequence[Row]) -> Iterator[Table]:
+    """One line for each scheme, unless its variants disagree."""
+    sized = (row for row in rows if row["size"])
+    alike = grouped(sized, lambda row: (row.scheme, *_cells(row, "size", list(SIZES))))
+    firsts = [group[0] for group in alike.values()]
+    legend, lines = Legend(firsts, "size"), []
+    for scheme, different in grouped(firsts, lambda row: row.scheme).items():
+        for row in different:
+            label = f"{scheme} ({row.variant})" if len(different) > 1 else scheme
+            lines.append(Line([label], [number(row.level), *_cells(row, "size", list(SIZES))]))
+    if lines:
+        title = "Keys and ciphertexts: counted bytes"
+        yield Table(title, legend.notes(), ["scheme"], ["level", *SIZES.values()], lines)

@@ -1,0 +1,88 @@
+"""Figures for other programs: tidy CSV, and the rows of `kemrig speed --json`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from kemrig.report.rows import Row
+from kemrig.report.table import printable
+from kemrig.statistics import summarise
+from kemrig.store import Run
+
+COLUMNS = (
+    *("scheme", "variant", "level", "kind", "operation", "value", "unit", "origin"),
+    *("q1", "q3", "minimum", "maximum", "mean", "samples", "calls", "instructions"),
+    *("multiply_floor", "platform", "board", "cpu", "counter", "compiler", "version", "flags"),
+    *("throttled", "complete", "commit", "dirty", "finished", "drop_in", "citation", "note"),
+)
+
+
+def inert(text: str) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _records(row: Row) -> Iterator[dict[str, object]]:
+    setup = row.setup
+    shared = asdict(setup.place) | {
+        **{"scheme": row.scheme, "variant": row.variant, "level": row.level},
+        **{"compiler": setup.compiler, "version": setup.version, "flags": setup.flags},
+        **{"drop_in": row.drop_in, "citation": setup.source},
+    }
+    for kind, figures in row.figures.items():
+        for name, figure in figures.items():
+            record = shared | {"kind": kind, "operation": name, "value": figure.value}
+            record |= {"calls": figure.calls, "instructions": figure.instructions}
+            record |= {"multiply_floor": figure.floor, "note": figure.note}
+            if figure.summary:
+                record |= vars(figure.summary)
+            if figure.stamp:
+                record |= vars(figure.stamp) | {"finished": figure.stamp.finished.isoformat()}
+            if kind == "share":
+                record["unit"] = "fraction"
+            elif kind in ("stack", "code", "size"):
+                record |= {"unit": "bytes"} | ({} if row.cited else {"origin": "counted"})
+            yield record
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else round(value, 5)
+    return inert(value) if isinstance(value, str) else value
+
+
+def csv(rows: Sequence[Row]) -> str:
+    """One figure a line."""
+    import pandas as pd  # slow to import
+
+    lines = [[_plain(record.get(c)) for c in COLUMNS] for row in rows for record in _records(row)]
+    frame = pd.DataFrame(lines, columns=list(COLUMNS), dtype=object)
+    return frame.to_csv(index=False, lineterminator="\n").removesuffix("\n")
+
+
+def json_rows(run: Run) -> list[dict[str, object]]:
+    rows: list[dict[str, object]] = []
+    for m in run.measurements:
+        for timing in m.timings:
+            summary = summarise(timing)
+            rows.append(
+                {
+                    "scheme": m.scheme,
+                    "variant": m.variant,
+                    "platform": m.platform,
+                    "compiler": m.compiler.name,
+                    "flags": m.compiler.flags,
+                    "operation": timing.operation,
+                    "median": round(summary.median),
+                    "q1": round(summary.q1),
+                    "q3": round(summary.q3),
+                    "minimum": summary.minimum,
+                    "samples": summary.samples,
+                    "unit": m.unit,
+                    "origin": m.origin,
+                    "counter": m.counter,
+                    "instructions": timing.instructions,
+                    "multiply_floor": timing.multiply_floor,
+                }
+            )
+    return rows

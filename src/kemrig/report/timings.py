@@ -1,0 +1,152 @@
+"""Tables of time: operations, multipliers, their stages, kernels and shares."""
+
+from collections.abc import Iterator, Sequence
+
+from kemrig.report.rows import OPERATIONS, PRIMITIVES, Figure, Kind, Row, grouped, references
+from kemrig.report.table import (
+    ABSENT,
+    BLANK,
+    Cell,
+    Legend,
+    Line,
+    Table,
+    by_place,
+    by_scheme,
+    number,
+    percentage,
+    timing,
+)
+
+MOST_KERNEL_COLUMNS = 6
+
+
+def _title(legend: Legend, what: str) -> str:
+    statistic = ", median ±spread" * bool(legend.own)
+    return f"{legend.title(what)}{statistic} (speed-up over the reference)"
+
+
+def _names(rows: Sequence[Row], kind: Kind) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row[kind]))
+
+
+def _has_floors(rows: Sequence[Row], kind: Kind) -> bool:
+    return any(figure.floor for row in rows for figure in row[kind].values())
+
+
+def _floor(figure: Figure | None) -> Cell:
+    return number(figure.floor if figure else None)
+
+
+def _timing(row: Row, bases: dict[Row, Row], kind: Kind, name: str) -> Cell:
+    return timing(row[kind].get(name), bases[row][kind].get(name) if row in bases else None)
+
+
+def overview(rows: Sequence[Row], floors: bool = False) -> Table:
+    """The operations and the multiplier side by side."""
+    kinds: tuple[Kind, ...] = ("operation", "multiplier")
+    return _side_by_side(rows, "", kinds, floors)
+
+
+def operations(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in by_place(rows, "operation"):
+        yield _side_by_side(group, "operations", ("operation",), floors=True)
+
+
+def _side_by_side(rows: Sequence[Row], what: str, kinds: Sequence[Kind], floors: bool) -> Table:
+    legend, bases = Legend(rows, *kinds), references(rows)
+    floors = floors and _has_floors(rows, "operation")
+    timed = [(kind, name) for kind in kinds for name in _names(rows, kind)]
+    timed.sort(key=lambda pair: (*OPERATIONS, pair[1]).index(pair[1]))
+    columns = [heading for _, name in timed for heading in [name, *["floor"] * floors]]
+    lines = []
+    for row in rows:
+        cells = []
+        for kind, name in timed:
+            cells += [_timing(row, bases, kind, name), *[_floor(row[kind].get(name))] * floors]
+        lines.append(legend.line(row, cells))
+    return legend.table(_title(legend, what), columns, lines)
+
+
+def multipliers(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in by_place(rows, "multiplier"):
+        legend, bases = Legend(group, "multiplier"), references(group)
+        floors = _has_floors(group, "multiplier")
+        counted = any(f.instructions for row in group for f in row["multiplier"].values())
+        lines = []
+        for row in group:
+            for name, figure in row["multiplier"].items():
+                cells = [_timing(row, bases, "multiplier", name), *[_floor(figure)] * floors]
+                lines.append(
+                    legend.line(row, cells + [number(figure.instructions)] * counted, name)
+                )
+        columns = [group[0].setup.place.unit, *["floor"] * floors]
+        columns += ["instructions\n(counted)"] * counted
+        yield legend.table(_title(legend, "multipliers"), columns, lines, "kernel")
+
+
+def stages(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in by_scheme(rows, "stage"):
+        legend, floors = Legend(group, "stage", "multiplier"), _has_floors(group, "stage")
+        lines = [
+            legend.line(row, cells if floors else cells[:-1], name, block=row)
+            for row in group
+            for name, cells in _stage_lines(row)
+        ]
+        columns = ["count", group[0].setup.place.unit, "total", *["floor of\nthe total"] * floors]
+        yield legend.table(legend.title("multiplier stages"), columns, lines, "stage")
+
+
+def _stage_lines(row: Row) -> Iterator[tuple[str, list[Cell]]]:
+    spent = 0
+    for name, stage in row["stage"].items():
+        total = stage.calls * round(stage.value)
+        floor = None if stage.floor is None else stage.calls * stage.floor
+        yield name, [number(stage.calls), number(stage.value), number(total), number(floor)]
+        spent += total
+    if row["multiplier"]:
+        name, whole = next(iter(row["multiplier"].items()))
+        yield "remainder", [BLANK, BLANK, number(round(whole.value) - spent), BLANK]
+        yield f"whole {name}", [BLANK, BLANK, number(whole.value), _floor(whole)]
+
+
+def kernels(rows: Sequence[Row]) -> Iterator[Table]:
+    for scheme in by_scheme(rows, "kernel"):
+        builds = grouped(scheme, lambda row: row.cited or row.setup).values()
+        for build in [scheme] if len(scheme) <= MOST_KERNEL_COLUMNS else builds:
+            for start in range(0, len(build), MOST_KERNEL_COLUMNS):
+                yield _kernel_table(build[start : start + MOST_KERNEL_COLUMNS], references(scheme))
+
+
+def _kernel_table(rows: Sequence[Row], bases: dict[Row, Row]) -> Table:
+    legend = Legend(rows, "kernel")
+    columns = ["\n".join(legend.line(row, []).labels) for row in rows]
+    lines = [
+        Line([name], [_timing(row, bases, "kernel", name) for row in rows])
+        for name in _names(rows, "kernel")
+    ]
+    title = _title(legend, "kernels")
+    return Table(title, legend.notes(), ["kernel"], columns, lines)
+
+
+def shares(rows: Sequence[Row]) -> Iterator[Table]:
+    names = [(operation, primitive) for operation in OPERATIONS for primitive in PRIMITIVES]
+    columns = [f"{operation}\n{PRIMITIVES[primitive]}" for operation, primitive in names]
+    for group in by_place(rows, "share"):
+        legend, lines = Legend(group, "share"), []
+        for row in group:
+            found = [row["share"].get("/".join(name)) for name in names]
+            lines.append(legend.line(row, [percentage(f.value) if f else ABSENT for f in found]))
+        unit = f"shares of the {group[0].setup.place.unit}"
+        yield legend.table(legend.title("hashing and randomness", unit), columns, lines)
+
+
+def parts(rows: Sequence[Row]) -> Iterator[Table]:
+    for group in by_scheme(rows, "part"):
+        legend, lines = Legend(group, "part"), []
+        for row in group:
+            for name, figure in row["part"].items():
+                operation, _, part = name.partition("/")
+                cells = [number(figure.calls), number(figure.value)]
+                lines.append(legend.line(row, cells, operation, part, block=(row, operation)))
+        columns = ["count", group[0].setup.place.unit]
+        yield legend.table(legend.title("parts of operations"), columns, lines, "operation", "part")
