@@ -27,11 +27,11 @@ def tree(subject: Subject, operation: Operation) -> Call:
 
     span = _call(root)
     functions: list[Call] = []
-    outside = [replace(span, children=())]
+    outside = [replace(span, children=[])]
     for call in span.children:
         if call.name == f"run_{operation.symbol}":  # common/runner/operations.c
             functions += call.children
-            outside.append(replace(call, children=()))
+            outside.append(replace(call, children=[]))
         elif call.name.startswith("hal_span_"):
             outside.append(call)
         else:

@@ -89,7 +89,7 @@ class HookedSubject(Subject):
         typical = median_tree(self.trees[operation.name])
         assert typical
         root = self.hook_cost.subtracted_from(typical)
-        return operation_tree(operation.name, root.children, [replace(root, children=())])
+        return operation_tree(operation.name, root.children, [replace(root, children=[])])
 
     def _read(self, operation: Operation, count: int, stream: Iterator[Record]) -> Record:
         trees = []

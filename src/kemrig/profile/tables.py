@@ -38,7 +38,9 @@ def _table(profile: Profile, tree: Call) -> str:
 
 def _usage(call: Call) -> Iterator[str]:
     pipe, floor = call.usage.busiest_pipe, call.usage.multiply
-    yield f"{pipe} {call.usage.pipes[pipe] / call.total:4.0%}" if pipe and call.total else "–"
+    # A short call's work can overlap its neighbours' time.
+    busy = min(1, call.usage.pipes[pipe] / max(1, call.total)) if pipe else 0
+    yield f"{pipe} {busy:4.0%}" if pipe and call.total else "–"
     yield f"{floor:,}" if floor else "–"
     yield f"{call.total / floor:.2f}×" if floor else "–"
 

@@ -35,7 +35,7 @@ class Call:
     name: str
     calls: int | None  # None for a remainder
     own: int
-    children: Sequence["Call"] = ()  # in the order of their first calls
+    children: Sequence["Call"] = field(default_factory=list)  # in the order of their first calls
     own_usage: Usage = field(default_factory=Usage)
 
     @cached_property
@@ -64,7 +64,9 @@ class Call:
 
 def operation_tree(name: str, functions: Sequence[Call], outside: Iterable[Call]) -> Call:
     """The root for an operation. The time `outside` its functions becomes its remainder."""
-    return Call(name, 1, 0, [*functions, _remainder(outside)])
+    is_kernel = [function.name for function in functions] == [name]
+    root = functions[0] if is_kernel else Call(name, 1, 0, functions)
+    return replace(root, children=[*root.children, _remainder(outside)])
 
 
 def _remainder(calls: Iterable[Call]) -> Call:

@@ -1,0 +1,131 @@
+"""kemrig new."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT, kemrig, needs, write_variant
+
+from kemrig import new
+from kemrig.catalog import Catalog
+from kemrig.errors import UsageError
+from kemrig.workspace import Workspace
+
+ONLY_THE_PRODUCT = """
+#include "poly.h"
+#include "ref/schoolbook.h"
+/* void rq_mul(int16_t *h, const int16_t *f, const int16_t *g) {} */
+void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g)
+{
+    volatile int16_t deep[24 * PADDED];
+    for (int i = 0; i < 24 * PADDED; i++)
+        deep[i] = g[i % PADDED];
+    (void)deep[0];
+    schoolbook(h, f, g, MOD_Q);
+}
+"""
+
+
+def described(workspace, scheme, name):
+    catalog = Catalog(workspace)
+    return catalog.describe(catalog.find(scheme, name))
+
+
+def everything_in(directory):
+    return {path: path.is_file() and path.read_bytes() for path in directory.rglob("*")}
+
+
+@pytest.mark.parametrize("source", sorted(p.name for p in ROOT.glob("crypto_kem/sntrup761/*/")))
+def test_a_copy_keeps_the_kernels_and_stages_of_its_source(tmp_path, source):
+    workspace = Workspace(tmp_path)
+    new.create(workspace, "sntrup761", "copy", source, None)
+    original, copy = (described(workspace, "sntrup761", name) for name in (source, "copy"))
+    assert all(file.startswith("./") for file in copy.words("MUL"))
+    for key in ("KERNELS", "STAGES", "MUL_PAIR", "BIG_BY_BIG", "ARCH", "RQ_INV", "SORT"):
+        assert copy.words(key) == original.words(key), key
+
+
+@pytest.mark.parametrize(
+    ("scheme", "slot"), [("ntrulpr761", "MUL"), ("ntrulpr761", "sort"), ("sntrup761", "RQ_INV")]
+)
+def test_a_copy_passes_at_once_and_is_what_runs(tmp_path, scheme, slot):
+    kemrig("new", scheme, "mine", "--from", "neon-truncated-rader", "--slot", slot, cwd=tmp_path)
+    test = ("test", scheme, "--variant", "mine", "-p", "emu-a72", "--check", "known-answers")
+    kemrig(*test, cwd=tmp_path)
+    (tmp_path / f"crypto_kem/{scheme}/mine/{slot.lower()}.c").write_text("#error edited\n")
+    assert "#error edited" in kemrig(*test, cwd=tmp_path, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("scheme", "source"),
+    [("sntrup761", "neon-truncated-rader"), ("ntrulpr761", "neon-good-thomas")],
+)
+def test_the_file_can_be_replaced_by_rq_mul_small_alone(tmp_path, scheme, source):
+    workspace = Workspace(tmp_path)
+    new.create(workspace, scheme, "mine", source, None).write_text(ONLY_THE_PRODUCT)
+    variant = described(workspace, scheme, "mine")
+    assert not variant.words("STAGES")
+    assert not re.search(r"\brq_mul\(|batch", variant.facts["KERNELS"])
+    checks = ("--check", "known-answers", "--check", "stack-wipe")
+    done = kemrig("test", scheme, "--variant", "mine", "-p", "emu-a72", *checks, cwd=tmp_path)
+    assert "2 passed, 0 failed" in done.stdout
+
+
+def test_only_global_definitions_count_as_defined(tmp_path):
+    (tmp_path / "a.c").write_text(
+        "#include <x.h>\nvoid declared(int);\nstatic inline void local(int a) { called(a); }\n"
+        "// void in_line(void) {}\n/* void in_block(void)\n{} */\n"
+        "NOINLINE void\nplain(int *a, /* ; */\n\tint b) // why\n{\n}\n"
+    )
+    (tmp_path / "b.S").write_text("\t.global in_assembly\nin_assembly:\n")
+    script = ["sh", ROOT / "mk/defined.sh", "a.c", "b.S"]
+    assert subprocess.check_output(script, cwd=tmp_path).split() == [b"plain", b"in_assembly"]
+
+
+@needs("cc")
+def test_make_builds_it_from_a_read_only_tree_with_spaces(tmp_path, monkeypatch):
+    tree, root = tmp_path / "site packages", tmp_path / "my work"
+    for part in ("common", "crypto_kem", "families", "mk"):
+        shutil.copytree(ROOT / part, tree / part)
+    root.mkdir()
+    monkeypatch.setattr(new, "TREE", tree)
+    before = everything_in(tree)
+    subprocess.run(["chmod", "-R", "a-w", tree], check=True)
+    try:
+        file = new.create(Workspace(root), "ntrulpr653", "mine", "ref", None)
+        make = ["make", "-s", "-C", file.parent, "OPT=O0"]
+        library = subprocess.check_output(make, env={"PATH": os.environ["PATH"]}, text=True)
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", tree], check=True)
+    assert b"rq_mul_small" in (file.parent / library.strip()).read_bytes()
+    assert everything_in(tree) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        *(
+            (("sntrup761", name, "ref", None), "cannot name a variant")
+            for name in ("", "..", "../up", "a b", "$(id)", "-x", "x\n", "x" * 65)
+        ),
+        *(
+            (("sntrup761", name, "ref", None), "never overwritten")
+            for name in ("ref", "REF", "theirs", "notes")
+        ),
+        (("sntrup716", "x", "ref", None), "did you mean 'sntrup761'"),
+        (("sntrup761", "x", "neon-good-tomas", None), "did you mean 'neon-good-thomas'"),
+        (("sntrup761", "x", "ref", "SROT"), "did you mean 'sort'"),
+        (("sntrup761", "x", "theirs", None), "sources of its own"),
+        (("sntrup761", "x", "ref", None), "in the way"),
+    ],
+)
+def test_a_refusal_changes_nothing(tmp_path, arguments, message):
+    directory = write_variant(tmp_path, "theirs", "MUL := ./m.c", {"m.c": ONLY_THE_PRODUCT})
+    (directory.parent / "notes").write_text("mine")
+    (tmp_path / "crypto_kem/.kemrig").write_text("mine too")
+    before = everything_in(tmp_path / "crypto_kem")
+    with pytest.raises(UsageError, match=message):
+        new.create(Workspace(tmp_path), *arguments)
+    assert everything_in(tmp_path / "crypto_kem") == before
