@@ -1,44 +1,22 @@
-/* The public functions: each runs an operation, then wipes the stack that it used, spilled
- * registers included. `kemrig test` fails a build whose frames reach deeper than these bounds. */
-#include "ct.h"
+/* The public functions: each runs an operation, then wipes the stack that it used. */
+#include "kem_guard.h"
 #include "scheme.h"
 
 /* The recipe bounds the stack under a product (MUL_STACK) and under an inversion (INV_STACK), and
- * every other kernel fits under MUL_STACK. The scheme's own frames are its arrays and some slack.
+ * every other kernel fits under MUL_STACK, or for a pair of products MUL_PAIR_STACK. The scheme's
+ * own frames are its arrays and some slack.
  */
-#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-enum { FRAME_SLACK = 1024 };
-#else
-enum { FRAME_SLACK = 16384 };
-#endif
 #define STACK_BOUND(kernel, bytes_per_coefficient) \
     ((kernel) + (bytes_per_coefficient) * PADDED + FRAME_SLACK)
 #define DEEPEST_KERNEL (MUL_STACK > INV_STACK ? MUL_STACK : INV_STACK)
 
-#define DEFINE_WIPE(name, bytes)        \
-    static NOINLINE void name(void)     \
-    {                                   \
-        uint8_t frames[bytes] ALIGNED;  \
-        ct_wipe(frames, sizeof frames); \
-    }
-
 #ifdef NTRUP_TAU0
 DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(MUL_STACK, 5))
-DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_STACK, 11))
+DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_PAIR_STACK, 11))
 #else
 DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(DEEPEST_KERNEL, 7))
 DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_STACK, 9))
 #endif
-
-/* Leaves no half-made output behind a failure. */
-static int zero_on_failure(int status, uint8_t *a, size_t a_length, uint8_t *b, size_t b_length)
-{
-    if (status == 0)
-        return 0;
-    memset(a, 0, a_length);
-    memset(b, 0, b_length);
-    return -1;
-}
 
 int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)
 {
