@@ -16,8 +16,9 @@ DEFINES += $(if $(BATCH),-DNTRUP_BATCH)
 # Bytes of stack under a product and under an inversion: C expressions, without spaces. Only kem.c
 # reads them, so the other objects are shared between variants.
 MUL_STACK ?= (48*PADDED)
+MUL_PAIR_STACK ?= $(MUL_STACK)
 INV_STACK ?= (80*PADDED)
-DEFINES_kem.c := -DMUL_STACK=$(MUL_STACK) -DINV_STACK=$(INV_STACK)
+DEFINES_kem.c := -DMUL_STACK=$(MUL_STACK) -DMUL_PAIR_STACK=$(MUL_PAIR_STACK) -DINV_STACK=$(INV_STACK)
 
 # Operand types: element, count, count with padding, and the bound on a centred value.
 PADDED := $(shell echo $$((($(P) + 31) / 32 * 32)))
@@ -45,6 +46,7 @@ KERNELS += rq_inv(out:rq,in:rq) r3_inv(out:small,in:small):status r3_mul(out:sma
 KERNELS += rq_encode(out:rq_bytes,in:rq) rq_decode(out:rq,in:rq_bytes)
 KERNELS += small_from_words(out:small,in:words) r3_from_tripled_rq(out:small,in:rq)
 KERNELS += force_weight(inout:small)
+SLOW_KERNELS := rq_inv r3_inv
 KERNELS += $(if $(BATCH),keypair_batch32=crypto_kem_keypair_batch(out:pks,out:sks,32):status)
 else
 KERNELS += rq_mul_small_pair(out:rq,out:rq,in:rq,in:rq,in:small) rq_from_words(out:rq,in:words)

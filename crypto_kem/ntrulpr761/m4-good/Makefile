@@ -1,0 +1,4 @@
+RECIPE := m4/good
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk

@@ -1,0 +1,4 @@
+RECIPE := m4/mixed_radix_1530
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk
