@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kemrig import catalog, make
+from kemrig import catalog, dropin, make
 from kemrig.errors import BuildError
 from kemrig.model import Config, Image, Variant
 from kemrig.platforms.base import Platform
@@ -45,7 +45,8 @@ def build(workspace: Workspace, variant: Variant, config: Config, platform: Plat
         if done.status:
             cause = f"took over {BUILD_TIMEOUT} s" if done.timed_out else "failed"
             messages = readable(done.messages, stage)
-            raise BuildError(f"building {variant} with {config} {cause}:\n{messages}")
+            hint = dropin.remedy(messages) if variant.words("DROP_IN") else None
+            raise BuildError(f"building {variant} with {config} {cause}:\n{messages}", hint)
         if done.messages:
             log.warning("%s with %s:\n%s", variant, config, readable(done.messages, stage))
 
@@ -72,7 +73,7 @@ def readable(messages: str, stage: Path) -> str:
     """A tool's messages, with the user's own paths for the stage's, and without Make's epilogue."""
     lines = [line for line in messages.splitlines() if not re.match(r"make: \*\*\* \[", line)]
     return re.sub(
-        r"(?:\./)?external/\w+/[\w-]+(?=/)",
+        r"(?:\./)?external/\w+/[\w-]+/[\w./+-]*\w",
         lambda staged: str((stage / staged[0]).resolve()),
         "\n".join(lines),
     )

@@ -1,10 +1,10 @@
 """Finds implementations. A directory's existence is all that declares one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from kemrig import make
+from kemrig import dropin, make
 from kemrig.errors import BuildError, UsageError, unknown_name
 from kemrig.model import Variant
 from kemrig.workspace import TREE, Workspace, plain_name, point, short_digest
@@ -67,7 +67,7 @@ class Catalog:
                 name = f"{parent.name}-{name}"
             found[entry.scheme, name] = Entry(entry.scheme, name, entry.directory)
             self.given.append(found[entry.scheme, name])
-        self.entries = sorted(found.values(), key=_reading_order)
+        self.entries = sorted(found.values(), key=lambda e: reading_order(e.scheme, e.name))
         self.schemes = list(dict.fromkeys(entry.scheme for entry in self.entries))
         self._described: dict[Entry, Variant] = {}
 
@@ -99,9 +99,9 @@ class Catalog:
             arguments = make.command(makefile, "describe", names(entry.scheme, entry.name))
             done = make.run(self.workspace.stage, arguments, timeout=60)
             if done.status:
+                read = "Makefile" if _is_ours(entry.directory) else "config.mk"
                 raise BuildError(
-                    f"Make cannot read {entry}:\n{done.messages}",
-                    f"mend {entry.directory / 'Makefile'}",
+                    f"Make cannot read {entry}:\n{done.messages}", f"mend {entry.directory / read}"
                 )
             facts = make.facts(done.text)
             variant = Variant(entry.scheme, entry.name, entry.directory, makefile, facts)
@@ -114,13 +114,21 @@ class Catalog:
         if entry.built_in and _is_ours(entry.directory) and plain == str(entry):
             return f"crypto_kem/{entry}/Makefile"
         stage = self.workspace.stage
-        home = stage / "external" / short_digest(entry.scheme, entry.directory)
-        point(home / "scheme.mk", self.workspace.root / "crypto_kem" / entry.scheme / "scheme.mk")
-        link = home / plain_name(entry.name)
-        point(link, entry.directory)
-        if not _is_ours(entry.directory):
-            raise BuildError(f"{entry} has no Makefile that includes mk/variant.mk")
-        return str((link / "Makefile").relative_to(stage))
+        name = plain_name(entry.name)
+        scheme_file = self.workspace.root / "crypto_kem" / entry.scheme / "scheme.mk"
+        if _is_ours(entry.directory):
+            staged = stage / "external" / short_digest(entry.scheme, entry.directory) / name
+            point(staged, entry.directory)
+        else:
+            mirror = dropin.mirror_of(entry.directory, entry.scheme, self._family(entry.scheme))
+            staged = mirror.write(stage / "external", name, entry.scheme)
+        point(staged.parent / "scheme.mk", scheme_file)
+        return str((staged / "Makefile").relative_to(stage))
+
+    def _family(self, scheme: str) -> Mapping[str, str]:
+        """What our own reference says about a scheme, if we have one."""
+        ours = Entry(scheme, "ref", TREE / "crypto_kem" / scheme / "ref")
+        return self.describe(ours).facts if _is_ours(ours.directory) else {}
 
 
 def names(scheme: str, variant: str) -> dict[str, str]:
@@ -128,7 +136,6 @@ def names(scheme: str, variant: str) -> dict[str, str]:
     return {"SCHEME": plain_name(scheme), "NAME": plain_name(variant)}
 
 
-def _reading_order(entry: Entry) -> tuple[str, int, str, bool, str]:
-    family = entry.scheme.rstrip("0123456789")
-    size = int(entry.scheme[len(family) :] or 0)
-    return family, size, entry.scheme, entry.name not in REFERENCE_NAMES, entry.name
+def reading_order(scheme: str, variant: str) -> tuple[str, int, str, bool, str]:
+    family = scheme.rstrip("0123456789")
+    return family, len(scheme), scheme, variant not in REFERENCE_NAMES, variant

@@ -1,0 +1,117 @@
+/* What other people's code expects of a C library, beyond the few functions of a static runner. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "hal.h"
+
+_Noreturn void abort(void);
+
+/* The heap is a stack: a freed block is reclaimed once all later ones are free. So an operation
+ * that frees what it takes gets the same addresses on every call. */
+#ifdef __linux__
+enum { HEAP_BYTES = 1 << 24 };
+#else
+enum { HEAP_BYTES = 1 << 15 };
+#endif
+enum { HEAP_ALIGNMENT = 16 };
+
+struct block {
+    struct block *previous;
+    size_t length;
+    bool in_use;
+};
+
+static _Alignas(HEAP_ALIGNMENT) uint8_t heap[HEAP_BYTES];
+static struct block *last;
+
+void *aligned_alloc(size_t alignment, size_t length)
+{
+    if (length > HEAP_BYTES || alignment > HEAP_BYTES)
+        return NULL;
+    uintptr_t mask = (alignment > HEAP_ALIGNMENT ? alignment : HEAP_ALIGNMENT) - 1;
+    uintptr_t top = last ? (uintptr_t)(last + 1) + last->length : (uintptr_t)heap;
+    size_t start = ((top + sizeof *last + mask) & ~mask) - (uintptr_t)heap;
+    if (start + length > HEAP_BYTES)
+        return NULL;
+    struct block *block = (struct block *)(heap + start) - 1;
+    *block = (struct block){last, length, true};
+    last = block;
+    return block + 1;
+}
+
+void free(void *memory)
+{
+    if (memory)
+        ((struct block *)memory - 1)->in_use = false;
+    while (last && !last->in_use)
+        last = last->previous;
+}
+
+void *malloc(size_t length)
+{
+    return aligned_alloc(HEAP_ALIGNMENT, length);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    size_t length;
+    void *memory = __builtin_mul_overflow(count, size, &length) ? NULL : malloc(length);
+    return memory ? memset(memory, 0, length) : NULL;
+}
+
+void *realloc(void *old, size_t length)
+{
+    void *memory = malloc(length);
+    if (memory && old) {
+        size_t had = ((struct block *)old - 1)->length;
+        memcpy(memory, old, had < length ? had : length);
+        free(old);
+    }
+    return memory;
+}
+
+int posix_memalign(void **memory, size_t alignment, size_t length)
+{
+    enum { NO_MEMORY = 12 };
+    *memory = aligned_alloc(alignment, length);
+    return *memory ? 0 : NO_MEMORY;
+}
+
+void explicit_bzero(void *memory, size_t length)
+{
+    memset(memory, 0, length);
+}
+
+int abs(int x)
+{
+    return x < 0 ? -x : x;
+}
+
+_Noreturn void __assert_fail(const char *condition)
+{
+    hal_send_str("an assertion failed:");
+    hal_send_str(condition);
+    abort();
+}
+
+/* Printing does nothing. The arguments are ignored, so one function serves under every name. */
+void *stdout, *stderr;
+
+static int print_nothing(void)
+{
+    return 0;
+}
+
+#define SILENT(name) int silent_##name(void) __asm__(#name) __attribute__((alias("print_nothing")))
+SILENT(printf);
+SILENT(fprintf);
+SILENT(puts);
+SILENT(fputs);
+SILENT(putchar);
+SILENT(putc);
+SILENT(fputc);
+SILENT(fwrite);
+SILENT(fflush);
+SILENT(perror);

@@ -1,0 +1,41 @@
+# Someone else's directory. kemrig has written a Makefile that says what it found there, with paths
+# relative to itself, and that includes this. The directory's config.mk may add to it.
+HERE := $(dir $(firstword $(MAKEFILE_LIST)))
+COMPAT := $(KEMRIG)/common/compat
+include $(addprefix $(HERE),$(CONFIG))
+
+DROP_IN := 1
+DESCRIBED += DROP_IN
+API_INCLUDES := $(HERE)runner
+INCLUDES := $(addprefix $(HERE),$(OWN_INCLUDES) include)
+LIBC_SOURCES := $(if $(filter-out hosted,$(TARGET)),compat/libc.c)
+
+# Its warnings are not ours to mend, nor is C that compilers accepted when it was written.
+WARNINGS := -w -fcommon -Wa,--noexecstack -Wno-error=implicit-function-declaration
+WARNINGS += -Wno-error=incompatible-pointer-types -Wno-error=int-conversion
+DEFINES += $(MACHINE_FLAGS) $(if $(filter cortex-m4,$(ARCH)),-DPQM4)
+DEFINES += $(if $(SUPERCOP),-fwrapv -include $(COMPAT)/supercop/namespace.h)
+COMMON_CFLAGS += $(MACHINE_FLAGS)
+
+# Neon code gets the primitives that our own Neon code gets.
+ifeq ($(ARCH),aarch64)
+SORT ?= neon/sort.c
+SHA512 ?= $(if $(filter sha512,$(FEATURES)),armv8,neon)/sha512_blocks.c
+endif
+
+# The hashing build compiles marked copies of the files that hold the code's own hashes.
+MARKED := $(if $(filter hashing,$(INSTRUMENT)),$(OWN_HASHES))
+compiled = $(foreach file,$1,$(if $(filter $(file),$(MARKED)),$(file:.c=.marked.c),$(file)))
+add_header = $(foreach file,$(call compiled,$1),$(eval DEFINES_$(notdir $(file)) += -include $2))
+SOURCES := $(addprefix $(HERE),$(call compiled,$(OWN_SOURCES)))
+$(call add_header,$(MARKED),$(COMPAT)/share_scope.h)
+$(call add_header,$(YIELDING),$(COMPAT)/yield.h)
+
+# `name` or `name=symbol` takes its operands from the reference's kernel of that name.
+open := (
+operands = $(addprefix $(open),$(word 2,$(subst $(open), ,$(filter $1$(open)% $1=%,$(REFERENCE_KERNELS)))))
+declared = $1$(if $(findstring $(open),$1),,$(call operands,$(firstword $(subst =, ,$1))))
+KERNELS := $(foreach kernel,$(KERNELS),$(call declared,$(kernel)))
+HEADLINE_KERNEL := $(foreach k,$(HEADLINE_KERNEL),$(if $(filter $k$(open)% $k=%,$(KERNELS)),$k))
+
+include $(KEMRIG)/mk/variant.mk
