@@ -1,4 +1,4 @@
-/* Pinning, and PMU cycles through perf_event_open(2). */
+/* Pinning, locking, and PMU cycles through perf_event_open(2). */
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -29,6 +29,12 @@ int hal_pin(unsigned core)
         return errno;
     pinned_core = core;
     return 0;
+}
+
+int hal_lock(int descriptor)
+{
+    enum { EXCLUSIVE = 2, WITHOUT_WAITING = 4 };
+    return syscall(SYS_flock, (long)descriptor, (long)(EXCLUSIVE | WITHOUT_WAITING)) ? errno : 0;
 }
 
 int hal_open_pmu(void)

@@ -4,7 +4,8 @@
 #include "runner.h"
 #include "share.h"
 
-enum { MOST_SAMPLES = 1024, RETAKES_PER_SAMPLE = 4 };
+/* The kernel lends a shared counter for a few scheduler ticks at a time. */
+enum { LONGEST_ABSENCE_NS = 100000000 };
 
 static void record_setting(const char *name, int error)
 {
@@ -18,6 +19,15 @@ void command_pin(void)
 {
     record_setting("pin", hal_pin((unsigned)wire_number()));
 }
+
+#ifdef __linux__
+/* lock DESCRIPTOR: flock(2) on a file that the calling shell holds open, which BusyBox cannot do.
+ */
+void command_lock(void)
+{
+    record_setting("lock", hal_lock((int)wire_number()));
+}
+#endif
 
 /* counter NAME */
 void command_counter(void)
@@ -58,8 +68,7 @@ static bool time_once(const struct call *call, uint64_t *elapsed, int *status)
     return hal_counter_absence() == absence;
 }
 
-/* time WARMUPS SAMPLES SYMBOL COUNT INDEX...: retakes samples that lost the counter, up to a limit.
- */
+/* time WARMUPS SAMPLES SYMBOL COUNT INDEX...: retakes samples that lost the counter. */
 void command_time(void)
 {
     static uint64_t samples[MOST_SAMPLES];
@@ -72,13 +81,15 @@ void command_time(void)
 
     while (warmups-- > 0)
         time_once(&call, &samples[0], &status);
-    while (count < wanted && retaken <= RETAKES_PER_SAMPLE * wanted) {
+    uint64_t absence = hal_counter_absence();
+    while (count < wanted && hal_counter_absence() - absence < LONGEST_ABSENCE_NS) {
         memset(shares, 0, sizeof shares);
         if (!time_once(&call, &samples[count], &status)) {
             retaken++;
             continue;
         }
         count++;
+        absence = hal_counter_absence();
         for (int i = 0; i < 2 * SHARE_COUNT; i++)
             kept_shares[i] += shares[i];
     }

@@ -120,11 +120,10 @@ class Board(Platform):
     @contextlib.contextmanager
     def exclusive(self, timeout: float) -> Iterator[None]:
         def take() -> bool:
-            attempt = f"exec 9<{probe.LOCK_FILE}; flock -n 9; echo kemrig.status=$?"
-            status = probe.answers(self._ssh.tell(attempt))["status"]
-            if status not in ("0", "1"):
-                raise TargetError(f"cannot lock {self.name}", "install flock (util-linux) there")
-            return status == "0"
+            runner = f"{self._home}/{min(self._deployed)}"  # choosing a counter has deployed one
+            return '"lock","errno":0' in self._ssh.tell(
+                f"exec 9<{probe.LOCK_FILE}; echo lock 9 | {runner}"
+            )
 
         wait_for_lock(self.name, take, timeout)
         try:
