@@ -1,0 +1,133 @@
+"""The protocol's guards, the sampling rules and the main table."""
+
+import json
+import random
+import re
+import zlib
+from pathlib import Path
+
+import pytest
+from support import kemrig, mutated, speed_rows, write_variant
+
+from kemrig import counters
+from kemrig.model import Image, Machine
+from kemrig.platforms import probe
+from kemrig.platforms.base import Platform, Transcript
+from kemrig.protocol import Job, Runner, RunnerFailed
+from kemrig.statistics import median_uncertainty
+
+MULTIPLIERS = ["neon-good-rader-bruun", "neon-good-schonhage-bruun", "neon-good-thomas"]
+
+
+def framed(*records, build="b1"):
+    hello = {"event": "hello", "protocol": 1, "build": build}
+    body = b"".join(b"@%s\n" % json.dumps(record).encode() for record in (hello, *records))
+    end = {"event": "end", "records": len(records) + 1, "crc32": zlib.crc32(body)}
+    return body + b"@%s\n" % json.dumps(end).encode()
+
+
+class Replaying(Platform):
+    name = "stand-in"
+    counters = ("perf",)
+
+    def __init__(self, output):
+        self.output = output
+
+    def execute(self, image, job, timeout, observe):
+        return Transcript(self.output)
+
+
+def runner_saying(output):
+    return Runner(Replaying(output), Image(Path(), "b1", "", (), ()), timeout=1)
+
+
+SAMPLES = {"event": "samples", "values": [151204]}
+
+
+def test_logs_between_records_are_harmless():
+    reply = runner_saying(b"Welcome!\n" + framed(SAMPLES).replace(b"\n@", b"\nlog\nlog@")).run(
+        Job()
+    )
+    assert reply.records == [SAMPLES]
+
+
+@pytest.mark.parametrize(
+    ("output", "diagnosis"),
+    [
+        (framed(SAMPLES)[:-20], "stopped before the end"),
+        (framed(SAMPLES).replace(b"151204", b"151205"), "checksum"),
+        (framed(SAMPLES).replace(b"151204", b"151\xff04"), "checksum"),
+        (framed(SAMPLES, build="b0"), "stale"),
+    ],
+)
+def test_a_spoiled_reply_gives_no_figure(output, diagnosis):
+    with pytest.raises(RunnerFailed, match=diagnosis):
+        runner_saying(output).run(Job())
+
+
+def test_a_counter_that_never_advances_is_refused():
+    runner = runner_saying(framed({"event": "counter", "errno": 0}, SAMPLES | {"values": [0, 0]}))
+    with pytest.raises(counters.CounterUnavailable, match="never advances"):
+        counters.choose(runner)
+
+
+def test_the_interval_covers_the_median_and_narrows():
+    rng = random.Random(1)
+
+    def rounds(count):
+        return [[round(rng.gauss(100_000, 1000))] for _ in range(count)]
+
+    assert median_uncertainty(rounds(4)) == float("inf")
+    # A median's standard error is 1.253 sigma / sqrt(n).
+    assert median_uncertainty(rounds(900)) == pytest.approx(1.96 * 1.253 * 0.01 / 30, rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("facts", "throttled"),
+    [
+        ({}, None),
+        ({"throttled": "0x50000", "millidegrees": "61000"}, False),
+        ({"throttled": "0x50005"}, True),
+        ({"throttled": "8"}, True),
+        ({"undervoltage": "1"}, True),
+        ({"millidegrees": "81000"}, True),
+    ],
+)
+def test_signs_of_throttling_on_a_pi(facts, throttled):
+    pi = Machine("aarch64", "Cortex-A72", "Raspberry Pi 4 Model B Rev 1.4")
+    assert probe.conditions_from(facts, pi).throttled is throttled
+
+
+def test_the_main_table():
+    table = kemrig("speed", "-p", "emu-a72", "-i", "1").stdout
+    assert re.findall(r"^(\w+) on emu-a72: estimated cycles", table, re.M) == [
+        "sntrup761",
+        "ntrulpr761",
+    ]
+    for variant in ["ref", *MULTIPLIERS]:
+        assert len(re.findall(rf"^{variant} (.* ±.*×\)){{4}}$", table, re.M)) == 2
+
+
+def test_estimates_repeat_exactly():
+    arguments = ("ntrulpr761", "--variant", MULTIPLIERS[0], "-p", "emu-a72")
+    rows = speed_rows(*arguments)
+    assert rows == speed_rows(*arguments)
+    assert all(0 < row["multiply_floor"] < row["median"] for row in rows)
+
+
+@pytest.mark.xdist_group("timing")
+def test_native_names_its_unit():
+    rows = speed_rows("ntrulpr653", "--variant", "ref", "-p", "native", "--budget", "1")
+    units = {"perf": "cycles", "pmccntr": "cycles", "tsc": "ticks", "clock": "ns"}
+    assert all((row["unit"], row["origin"]) == (units[row["counter"]], "measured") for row in rows)
+    assert all(row["samples"] >= 3 and row["median"] > 0 for row in rows)
+
+
+def test_wrong_code_is_not_timed(tmp_path):
+    wrong = mutated(
+        "families/ntruprime/ref/rq_mul_pair.c", "(h1, f1, g);", "(h1, f0, g); (void)f1;"
+    )
+    write_variant(tmp_path, "wrong", "MUL_PAIR := ./pair.c", {"pair.c": wrong}, "ntrulpr653")
+    done = kemrig("speed", "ntrulpr653", "--variant", "wrong", cwd=tmp_path, status=1)
+    assert "fails a round trip" in done.stderr
+    assert done.stdout == ""
