@@ -200,38 +200,38 @@ good_upper_small:
     vmov r5, s6
 1:
     .rept 2
-    ldrsb r6, [r1], #1
-    ldrsb r7, [r1, #191]
-    ldrsb r8, [r1, #383]
-    ldrsb r9, [r1, #575]
+    ldrsb r6, [r1, #192]
+    ldrsb r7, [r1, #384]
+    ldrsb r8, [r1, #576]
+    ldrsb r9, [r1], #1
     add r10, r0, #3072
     /* The odd points */
-    mul r11, r8, r4
-    add r12, r6, r11
+    mul r11, r7, r4
+    add r12, r9, r11
     sub r11, r12, r11, lsl #1
-    mul lr, r9, r2
-    mla lr, r7, r3, lr
+    mul lr, r8, r2
+    mla lr, r6, r3, lr
     add r12, r12, lr
     sub lr, r12, lr, lsl #1
     str r12, [r0, #768]
     str lr, [r10, #768]
-    mul r12, r9, r3
-    mla r12, r7, r2, r12
+    mul r12, r8, r3
+    mla r12, r6, r2, r12
     add r11, r11, r12
     sub r12, r11, r12, lsl #1
     str r11, [r0, #2304]
     str r12, [r10, #2304]
     /* The even points */
-    add r6, r6, r8
-    sub r8, r6, r8, lsl #1
     add r9, r9, r7
     sub r7, r9, r7, lsl #1
-    add r6, r6, r9
-    sub r9, r6, r9, lsl #1
-    str r6, [r0], #4
-    str r9, [r10, #0]
-    mul r6, r7, r5
-    add r7, r8, r6
+    add r8, r8, r6
+    sub r6, r8, r6, lsl #1
+    add r9, r9, r8
+    sub r8, r9, r8, lsl #1
+    str r9, [r0], #4
+    str r8, [r10, #0]
+    mul r6, r6, r5
+    add r7, r7, r6
     sub r6, r7, r6, lsl #1
     str r7, [r0, #1532]
     str r6, [r10, #1536]
@@ -252,40 +252,40 @@ good_upper_small:
     vmov r5, s5
 2:
     .rept 2
-    ldrsb r6, [r1], #1
-    ldrsb r7, [r1, #191]
-    ldrsb r8, [r1, #383]
-    ldrsb r9, [r1, #575]
+    ldrsb r6, [r1, #192]
+    ldrsb r7, [r1, #384]
+    ldrsb r8, [r1, #576]
+    ldrsb r9, [r1], #1
     add r10, r0, #3072
     /* The odd points */
-    rsb r11, r7, #0
-    mul r12, r9, r2
+    rsb r11, r6, #0
+    mul r12, r8, r2
     add r11, r11, r12
     sub r12, r11, r12, lsl #1
-    mul lr, r6, r3
-    mla lr, r8, r4, lr
+    mul lr, r9, r3
+    mla lr, r7, r4, lr
     add r11, r11, lr
     sub lr, r11, lr, lsl #1
     str r11, [r0, #768]
     str lr, [r10, #768]
-    mul r11, r6, r5
+    mul r11, r9, r5
     vmov lr, s8
-    mla r11, r8, lr, r11
+    mla r11, r7, lr, r11
     add r12, r12, r11
     sub r11, r12, r11, lsl #1
     str r12, [r0, #2304]
     str r11, [r10, #2304]
     /* The even points */
-    add r7, r7, r9
-    sub r9, r7, r9, lsl #1
     add r6, r6, r8
     sub r8, r6, r8, lsl #1
-    add r7, r7, r6
-    sub r6, r7, r6, lsl #1
-    str r7, [r0], #4
-    str r6, [r10, #0]
-    mul r6, r8, r2
-    add r7, r9, r6
+    add r9, r9, r7
+    sub r7, r9, r7, lsl #1
+    add r6, r6, r9
+    sub r9, r6, r9, lsl #1
+    str r6, [r0], #4
+    str r9, [r10, #0]
+    mul r6, r7, r2
+    add r7, r8, r6
     sub r6, r7, r6, lsl #1
     str r7, [r0, #1532]
     str r6, [r10, #1536]
@@ -306,42 +306,42 @@ good_upper_small:
     vmov r5, s7
 3:
     .rept 2
-    ldrsb r6, [r1], #1
-    ldrsb r7, [r1, #191]
-    ldrsb r8, [r1, #383]
-    ldrsb r9, [r1, #575]
+    ldrsb r6, [r1, #192]
+    ldrsb r7, [r1, #384]
+    ldrsb r8, [r1, #576]
+    ldrsb r9, [r1], #1
     add r10, r0, #3072
     /* The odd points */
-    mul r11, r6, r2
-    add r12, r8, r11
+    mul r11, r9, r2
+    add r12, r7, r11
     sub r11, r12, r11, lsl #1
-    mul lr, r7, r3
-    mla lr, r9, r4, lr
+    mul lr, r6, r3
+    mla lr, r8, r4, lr
     add r12, r12, lr
     sub lr, r12, lr, lsl #1
     str r12, [r0, #768]
     str lr, [r10, #768]
-    mul r12, r7, r5
+    mul r12, r6, r5
     vmov lr, s4
-    mla r12, r9, lr, r12
+    mla r12, r8, lr, r12
     add r11, r11, r12
     sub r12, r11, r12, lsl #1
     str r11, [r0, #2304]
     str r12, [r10, #2304]
     /* The even points */
-    add r8, r8, r6
-    sub r6, r8, r6, lsl #1
     add r7, r7, r9
     sub r9, r7, r9, lsl #1
-    add r8, r8, r7
-    sub r7, r8, r7, lsl #1
-    str r8, [r0], #4
-    str r7, [r10, #0]
-    mul r7, r9, r2
-    add r6, r6, r7
-    sub r7, r6, r7, lsl #1
-    str r6, [r0, #1532]
-    str r7, [r10, #1536]
+    add r6, r6, r8
+    sub r8, r6, r8, lsl #1
+    add r7, r7, r6
+    sub r6, r7, r6, lsl #1
+    str r7, [r0], #4
+    str r6, [r10, #0]
+    mul r6, r8, r2
+    add r7, r9, r6
+    sub r6, r7, r6, lsl #1
+    str r7, [r0, #1532]
+    str r6, [r10, #1536]
     .endr
     vmov r6, s2
     cmp r0, r6
@@ -1050,54 +1050,54 @@ good_upper:
 1:
     .rept 2
     vmov r5, s1
-    ldrsh r6, [r5], #2
-    ldrsh r7, [r5, #382]
-    ldrsh r8, [r5, #766]
+    ldrsh r6, [r5, #384]
+    ldrsh r7, [r5, #768]
+    ldrsh r8, [r5, #1152]
+    ldrsh r9, [r5], #2
     vmov s1, r5
-    ldrsh r5, [r5, #1150]
-    add r9, r0, #3072
+    add r5, r0, #3072
     /* The odd points */
     vmov r10, s3
-    smull r10, r11, r8, r10
+    smull r10, r11, r7, r10
     mul r12, r10, r1
     smlal r10, r11, r12, r2
-    add r10, r6, r11
+    add r10, r9, r11
     sub r11, r10, r11, lsl #1
-    smull r12, lr, r5, r3
-    smlal r12, lr, r7, r4
-    vmov s11, r6
-    mul r6, r12, r1
-    smlal r12, lr, r6, r2
-    add r6, r10, lr
-    sub r10, r6, lr, lsl #1
-    str r6, [r0, #768]
-    str r10, [r9, #768]
-    smull r6, r10, r5, r4
-    smlal r6, r10, r7, r3
-    mul r12, r6, r1
-    smlal r6, r10, r12, r2
-    add r6, r11, r10
-    sub r10, r6, r10, lsl #1
-    str r6, [r0, #2304]
-    str r10, [r9, #2304]
+    smull r12, lr, r8, r3
+    smlal r12, lr, r6, r4
+    vmov s11, r7
+    mul r7, r12, r1
+    smlal r12, lr, r7, r2
+    add r7, r10, lr
+    sub r10, r7, lr, lsl #1
+    str r7, [r0, #768]
+    str r10, [r5, #768]
+    smull r7, r10, r8, r4
+    smlal r7, r10, r6, r3
+    mul r12, r7, r1
+    smlal r7, r10, r12, r2
+    add r7, r11, r10
+    sub r10, r7, r10, lsl #1
+    str r7, [r0, #2304]
+    str r10, [r5, #2304]
     /* The even points */
-    vmov r6, s11
-    add r6, r6, r8
-    sub r8, r6, r8, lsl #1
-    add r5, r5, r7
-    sub r7, r5, r7, lsl #1
-    add r6, r6, r5
-    sub r5, r6, r5, lsl #1
-    str r6, [r0], #4
-    str r5, [r9, #0]
-    vmov r5, s8
-    smull r5, r6, r7, r5
-    mul r7, r5, r1
-    smlal r5, r6, r7, r2
-    add r5, r8, r6
-    sub r6, r5, r6, lsl #1
-    str r5, [r0, #1532]
-    str r6, [r9, #1536]
+    vmov r7, s11
+    add r9, r9, r7
+    sub r7, r9, r7, lsl #1
+    add r8, r8, r6
+    sub r6, r8, r6, lsl #1
+    add r9, r9, r8
+    sub r8, r9, r8, lsl #1
+    str r9, [r0], #4
+    str r8, [r5, #0]
+    vmov r8, s8
+    smull r6, r8, r6, r8
+    mul r9, r6, r1
+    smlal r6, r8, r9, r2
+    add r6, r7, r8
+    sub r7, r6, r8, lsl #1
+    str r6, [r0, #1532]
+    str r7, [r5, #1536]
     .endr
     vmov r5, s2
     cmp r0, r5
@@ -1112,23 +1112,23 @@ good_upper:
     vmov r3, s5
 2:
     .rept 2
-    ldrsh r4, [r1], #2
-    ldrsh r5, [r1, #382]
-    ldrsh r6, [r1, #766]
-    ldrsh r7, [r1, #1150]
+    ldrsh r4, [r1, #384]
+    ldrsh r5, [r1, #768]
+    ldrsh r6, [r1, #1152]
+    ldrsh r7, [r1], #2
     add r8, r0, #3072
     /* The odd points */
-    rsb r9, r5, #0
+    rsb r9, r4, #0
     vmov r10, s8
-    smull r11, r12, r7, r10
+    smull r11, r12, r6, r10
     mul lr, r11, r2
     smlal r11, r12, lr, r3
     add r9, r9, r12
     sub r11, r9, r12, lsl #1
     vmov r12, s6
-    smull r12, lr, r4, r12
+    smull r12, lr, r7, r12
     vmov r10, s9
-    smlal r12, lr, r6, r10
+    smlal r12, lr, r5, r10
     mul r10, r12, r2
     smlal r12, lr, r10, r3
     add r9, r9, lr
@@ -1136,8 +1136,72 @@ good_upper:
     str r9, [r0, #768]
     str r10, [r8, #768]
     vmov r9, s7
-    smull r9, r10, r4, r9
+    smull r9, r10, r7, r9
     vmov r12, s10
+    smlal r9, r10, r5, r12
+    mul r12, r9, r2
+    smlal r9, r10, r12, r3
+    add r9, r11, r10
+    sub r10, r9, r10, lsl #1
+    str r9, [r0, #2304]
+    str r10, [r8, #2304]
+    /* The even points */
+    add r4, r4, r6
+    sub r6, r4, r6, lsl #1
+    add r7, r7, r5
+    sub r5, r7, r5, lsl #1
+    add r4, r4, r7
+    sub r7, r4, r7, lsl #1
+    str r4, [r0], #4
+    str r7, [r8, #0]
+    vmov r4, s8
+    smull r4, r5, r5, r4
+    mul r7, r4, r2
+    smlal r4, r5, r7, r3
+    add r4, r6, r5
+    sub r5, r4, r5, lsl #1
+    str r4, [r0, #1532]
+    str r5, [r8, #1536]
+    .endr
+    vmov r4, s2
+    cmp r0, r4
+    bne 2b
+    vmov s0, r0
+    vmov s1, r1
+    vmov r0, s0
+    add r0, r0, #256
+    vmov s2, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s4
+    vmov r3, s5
+3:
+    .rept 2
+    ldrsh r4, [r1, #384]
+    ldrsh r5, [r1, #768]
+    ldrsh r6, [r1, #1152]
+    ldrsh r7, [r1], #2
+    add r8, r0, #3072
+    /* The odd points */
+    vmov r9, s8
+    smull r10, r11, r7, r9
+    mul r12, r10, r2
+    smlal r10, r11, r12, r3
+    add r10, r5, r11
+    sub r11, r10, r11, lsl #1
+    vmov r12, s10
+    smull r12, lr, r4, r12
+    vmov r9, s7
+    smlal r12, lr, r6, r9
+    mul r9, r12, r2
+    smlal r12, lr, r9, r3
+    add r9, r10, lr
+    sub r10, r9, lr, lsl #1
+    str r9, [r0, #768]
+    str r10, [r8, #768]
+    vmov r9, s9
+    smull r9, r10, r4, r9
+    vmov r12, s6
     smlal r9, r10, r6, r12
     mul r12, r9, r2
     smlal r9, r10, r12, r3
@@ -1160,70 +1224,6 @@ good_upper:
     smlal r4, r5, r6, r3
     add r4, r7, r5
     sub r5, r4, r5, lsl #1
-    str r4, [r0, #1532]
-    str r5, [r8, #1536]
-    .endr
-    vmov r4, s2
-    cmp r0, r4
-    bne 2b
-    vmov s0, r0
-    vmov s1, r1
-    vmov r0, s0
-    add r0, r0, #256
-    vmov s2, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s4
-    vmov r3, s5
-3:
-    .rept 2
-    ldrsh r4, [r1], #2
-    ldrsh r5, [r1, #382]
-    ldrsh r6, [r1, #766]
-    ldrsh r7, [r1, #1150]
-    add r8, r0, #3072
-    /* The odd points */
-    vmov r9, s8
-    smull r10, r11, r4, r9
-    mul r12, r10, r2
-    smlal r10, r11, r12, r3
-    add r10, r6, r11
-    sub r11, r10, r11, lsl #1
-    vmov r12, s10
-    smull r12, lr, r5, r12
-    vmov r9, s7
-    smlal r12, lr, r7, r9
-    mul r9, r12, r2
-    smlal r12, lr, r9, r3
-    add r9, r10, lr
-    sub r10, r9, lr, lsl #1
-    str r9, [r0, #768]
-    str r10, [r8, #768]
-    vmov r9, s9
-    smull r9, r10, r5, r9
-    vmov r12, s6
-    smlal r9, r10, r7, r12
-    mul r12, r9, r2
-    smlal r9, r10, r12, r3
-    add r9, r11, r10
-    sub r10, r9, r10, lsl #1
-    str r9, [r0, #2304]
-    str r10, [r8, #2304]
-    /* The even points */
-    add r6, r6, r4
-    sub r4, r6, r4, lsl #1
-    add r5, r5, r7
-    sub r7, r5, r7, lsl #1
-    add r6, r6, r5
-    sub r5, r6, r5, lsl #1
-    str r6, [r0], #4
-    str r5, [r8, #0]
-    vmov r5, s8
-    smull r5, r6, r7, r5
-    mul r7, r5, r2
-    smlal r5, r6, r7, r3
-    add r4, r4, r6
-    sub r5, r4, r6, lsl #1
     str r4, [r0, #1532]
     str r5, [r8, #1536]
     .endr
@@ -1266,27 +1266,27 @@ good_products:
     ldr r5, [r0, #0]
     ldr r6, [r0, #4]
     ldr r7, [r0, #8]
-    ldr r8, [r1], #12
-    ldr r9, [r1, #-8]
-    ldr r10, [r1, #-4]
+    ldr r8, [r1, #4]
+    ldr r9, [r1, #8]
+    ldr r10, [r1], #12
+    smull r11, r12, r5, r10
+    smlal r11, r12, r6, r9
+    smlal r11, r12, r7, r8
+    mul lr, r11, r2
+    smlal r11, r12, lr, r3
+    str r12, [r0], #12
     smull r11, r12, r5, r8
     smlal r11, r12, r6, r10
     smlal r11, r12, r7, r9
     mul lr, r11, r2
     smlal r11, r12, lr, r3
-    str r12, [r0], #12
-    smull r11, r12, r5, r9
-    smlal r11, r12, r6, r8
-    smlal r11, r12, r7, r10
-    mul lr, r11, r2
-    smlal r11, r12, lr, r3
     str r12, [r0, #-8]
-    smull r5, r10, r5, r10
-    smlal r5, r10, r6, r9
-    smlal r5, r10, r7, r8
+    smull r5, r9, r5, r9
+    smlal r5, r9, r6, r8
+    smlal r5, r9, r7, r10
     mul r6, r5, r2
-    smlal r5, r10, r6, r3
-    str r10, [r0, #-4]
+    smlal r5, r9, r6, r3
+    str r9, [r0, #-4]
     .endr
     cmp r0, r4
     bne 1b
@@ -2231,55 +2231,55 @@ good_fold:
 1:
     .rept 5
     /* h[i] = c[i] + c[i + 760] + c[i + 761], for four i */
-    ldr r5, [r0], #16
-    ldr r6, [r0, #-12]
-    ldr r7, [r0, #-8]
-    ldr r8, [r0, #-4]
-    ldr r9, [r0, #3024]
-    ldr r10, [r0, #3028]
-    ldr r11, [r0, #3032]
-    ldr r12, [r0, #3036]
-    ldr lr, [r0, #3040]
+    ldr r5, [r0, #4]
+    ldr r6, [r0, #8]
+    ldr r7, [r0, #12]
+    ldr r8, [r0, #3040]
+    ldr r9, [r0, #3044]
+    ldr r10, [r0, #3048]
+    ldr r11, [r0, #3052]
+    ldr r12, [r0, #3056]
+    ldr lr, [r0], #16
+    add r8, lr, r8
+    add r8, r8, r9
     add r5, r5, r9
     add r5, r5, r10
     add r6, r6, r10
     add r6, r6, r11
     add r7, r7, r11
     add r7, r7, r12
-    add r8, r8, r12
-    add r8, r8, lr
-    smull r5, r9, r5, r3
-    mul r10, r5, r4
-    smlal r5, r9, r10, r2
-    mov r5, #0x267
-    smmulr r10, r9, r5
+    smull r8, r9, r8, r3
+    mul r10, r8, r4
+    smlal r8, r9, r10, r2
+    mov r8, #0x267
+    smmulr r10, r9, r8
     mls r9, r10, r2, r9 /* within 3493497 */
     vmov r10, s5
     smmulr r11, r9, r10
     mov r12, #0x11ef
     mls r9, r11, r12, r9
     strh r9, [r1], #8
-    smull r6, r9, r6, r3
-    mul r11, r6, r4
-    smlal r6, r9, r11, r2
-    smmulr r6, r9, r5
-    mls r6, r6, r2, r9 /* within 3493497 */
-    smmulr r9, r6, r10
-    mls r6, r9, r12, r6
-    strh r6, [r1, #-6]
-    smull r6, r7, r7, r3
-    mul r9, r6, r4
-    smlal r6, r7, r9, r2
-    smmulr r6, r7, r5
-    mls r6, r6, r2, r7 /* within 3493497 */
-    smmulr r7, r6, r10
-    mls r6, r7, r12, r6
-    strh r6, [r1, #-4]
-    smull r6, r7, r8, r3
-    mul r8, r6, r4
-    smlal r6, r7, r8, r2
-    smmulr r5, r7, r5
-    mls r5, r5, r2, r7 /* within 3493497 */
+    smull r5, r9, r5, r3
+    mul r11, r5, r4
+    smlal r5, r9, r11, r2
+    smmulr r5, r9, r8
+    mls r5, r5, r2, r9 /* within 3493497 */
+    smmulr r9, r5, r10
+    mls r5, r9, r12, r5
+    strh r5, [r1, #-6]
+    smull r5, r6, r6, r3
+    mul r9, r5, r4
+    smlal r5, r6, r9, r2
+    smmulr r5, r6, r8
+    mls r5, r5, r2, r6 /* within 3493497 */
+    smmulr r6, r5, r10
+    mls r5, r6, r12, r5
+    strh r5, [r1, #-4]
+    smull r5, r6, r7, r3
+    mul r7, r5, r4
+    smlal r5, r6, r7, r2
+    smmulr r5, r6, r8
+    mls r5, r5, r2, r6 /* within 3493497 */
     smmulr r6, r5, r10
     mls r5, r6, r12, r5
     strh r5, [r1, #-2]

@@ -218,51 +218,51 @@ mr1530_radix9_small:
     vmov r6, s7
 1:
     ldrsh r7, [r2], #2
-    ldrsb r8, [r1], #9
-    ldrsb r9, [r1, #161]
-    ldrsb r10, [r1, #331]
-    ldrsb r11, [r1, #501]
-    ldrsb r12, [r1, #671]
-    lsl r9, r9, #16
-    lsl r12, r12, #16
-    uxth r10, r10
+    ldrsb r8, [r1, #170]
+    ldrsb r9, [r1, #340]
+    ldrsb r10, [r1, #510]
+    ldrsb r11, [r1, #680]
+    ldrsb r12, [r1], #9
+    lsl r8, r8, #16
     lsl r11, r11, #16
+    uxth r9, r9
+    lsl r10, r10, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r9, r12
-    sadd16 r7, r7, r10
-    ssub16 r9, r9, r10
-    ssub16 r10, r12, r10
+    sadd16 r7, r8, r11
+    sadd16 r7, r7, r9
+    ssub16 r8, r8, r9
+    ssub16 r9, r11, r9
     /* Second layer: the points 0, 3 and 6 */
-    mov r12, #0x10001
-    smlad lr, r11, r12, r8
-    smlad r12, r7, r12, lr
-    strh r12, [r0, #2880]
-    smladx r12, r7, r3, lr
-    strh r12, [r0, #2160]
+    mov r11, #0x10001
+    smlad lr, r10, r11, r12
+    smlad r11, r7, r11, lr
+    strh r11, [r0, #2880]
+    smladx r11, r7, r3, lr
+    strh r11, [r0, #2160]
     smlad r7, r7, r3, lr
     strh r7, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r11, r3, r8
-    smlad r12, r9, r4, r7
-    smladx r12, r10, r5, r12
-    strh r12, [r0, #0]
-    smladx r12, r9, r5, r7
-    smlad r12, r10, r6, r12
-    strh r12, [r0, #720]
-    smlad r7, r9, r6, r7
-    smlad r7, r10, r4, r7
+    smladx r7, r10, r3, r12
+    smlad r11, r8, r4, r7
+    smladx r11, r9, r5, r11
+    strh r11, [r0, #0]
+    smladx r11, r8, r5, r7
+    smlad r11, r9, r6, r11
+    strh r11, [r0, #720]
+    smlad r7, r8, r6, r7
+    smlad r7, r9, r4, r7
     strh r7, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smlad r7, r11, r3, r8
-    smladx r8, r9, r6, r7
-    smladx r8, r10, r4, r8
-    strh r8, [r0, #1800]
-    smlad r8, r9, r5, r7
-    smladx r8, r10, r6, r8
-    strh r8, [r0, #1080]
-    smladx r7, r9, r4, r7
-    smlad r7, r10, r5, r7
+    smlad r7, r10, r3, r12
+    smladx r10, r8, r6, r7
+    smladx r10, r9, r4, r10
+    strh r10, [r0, #1800]
+    smlad r10, r8, r5, r7
+    smladx r10, r9, r6, r10
+    strh r10, [r0, #1080]
+    smladx r7, r8, r4, r7
+    smlad r7, r9, r5, r7
     strh r7, [r0, #360]
     vmov r7, s3
     cmp r1, r7
@@ -285,523 +285,12 @@ mr1530_radix9_small:
     vmov r6, s6
 2:
     ldrsh r7, [r2], #2
-    ldrsb r8, [r1], #9
-    ldrsb r9, [r1, #161]
-    ldrsb r10, [r1, #331]
-    ldrsb r11, [r1, #501]
-    ldrsb r12, [r1, #671]
-    pkhbt r8, r8, r10, lsl #16
-    uxth r10, r11
-    lsl r11, r12, #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r8, r10
-    /* Second layer: the points 0, 3 and 6 */
-    mov r12, #0x10001
-    smlad lr, r11, r12, r9
-    smlad r12, r7, r12, lr
-    strh r12, [r0, #2880]
-    smladx r12, r7, r3, lr
-    strh r12, [r0, #2160]
-    smlad r7, r7, r3, lr
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r11, r3, r9
-    smlad r12, r8, r4, r7
-    smlad r12, r10, r5, r12
-    strh r12, [r0, #0]
-    smladx r12, r8, r6, r7
-    smlad r12, r10, r4, r12
-    strh r12, [r0, #720]
-    smlad r7, r8, r5, r7
-    smladx r7, r10, r6, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r7, r11, r3, r9
-    smladx r9, r8, r5, r7
-    smlad r9, r10, r6, r9
-    strh r9, [r0, #1800]
-    smlad r9, r8, r6, r7
-    smladx r9, r10, r4, r9
-    strh r9, [r0, #1080]
-    smladx r7, r8, r4, r7
-    smladx r7, r10, r5, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 2b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 2, 11, ..., 74 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    vmov r4, s7
-    vmov r5, s6
-    vmov r6, s4
-    mov r7, #0x10001
-3:
-    ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    ldrsb lr, [r1, #671]
-    pkhbt r10, r10, r12, lsl #16
-    pkhbt r9, lr, r9, lsl #16
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r10, r9
-    /* Second layer: the points 0, 3 and 6 */
-    smlad r12, r8, r7, r11
-    strh r12, [r0, #2880]
-    smladx r12, r8, r6, r11
-    strh r12, [r0, #2160]
-    smlad r8, r8, r6, r11
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smlad r8, r10, r3, r11
-    smlad r8, r9, r4, r8
-    strh r8, [r0, #0]
-    smladx r8, r10, r5, r11
-    smlad r8, r9, r3, r8
-    strh r8, [r0, #720]
-    smlad r8, r10, r4, r11
-    smladx r8, r9, r5, r8
-    strh r8, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smladx r8, r10, r4, r11
-    smlad r8, r9, r5, r8
-    strh r8, [r0, #1800]
-    smlad r8, r10, r5, r11
-    smladx r8, r9, r3, r8
-    strh r8, [r0, #1080]
-    smladx r8, r10, r3, r11
-    smladx r8, r9, r4, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 3b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 3, 12, ..., 75 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s5
-    vmov r5, s7
-    vmov r6, s6
-4:
-    ldrsh r7, [r2], #2
-    ldrsb r8, [r1], #9
-    ldrsb r9, [r1, #161]
-    ldrsb r10, [r1, #331]
-    ldrsb r11, [r1, #501]
-    ldrsb r12, [r1, #671]
-    pkhbt r10, r10, r12, lsl #16
-    lsl r9, r9, #16
-    uxth r8, r8
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r10, r9
-    /* Second layer: the points 0, 3 and 6 */
-    mov r12, #0x10001
-    smlad lr, r8, r12, r11
-    smlad r12, r7, r12, lr
-    strh r12, [r0, #2880]
-    smladx r12, r7, r3, lr
-    strh r12, [r0, #2160]
-    smlad r7, r7, r3, lr
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r8, r3, r11
-    smlad r12, r10, r4, r7
-    smlad r12, r9, r5, r12
-    strh r12, [r0, #0]
-    smladx r12, r10, r6, r7
-    smlad r12, r9, r4, r12
-    strh r12, [r0, #720]
-    smlad r7, r10, r5, r7
-    smladx r7, r9, r6, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r7, r8, r3, r11
-    smladx r8, r10, r5, r7
-    smlad r8, r9, r6, r8
-    strh r8, [r0, #1800]
-    smlad r8, r10, r6, r7
-    smladx r8, r9, r4, r8
-    strh r8, [r0, #1080]
-    smladx r7, r10, r4, r7
-    smladx r7, r9, r5, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 4b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 4, 13, ..., 76 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s5
-    vmov r5, s6
-    vmov r6, s7
-5:
-    ldrsh r7, [r2], #2
-    ldrsb r8, [r1], #9
-    ldrsb r9, [r1, #161]
-    ldrsb r10, [r1, #331]
-    ldrsb r11, [r1, #501]
-    ldrsb r12, [r1, #671]
-    uxth r11, r11
-    uxth r8, r8
-    lsl r10, r10, #16
-    uxth r9, r9
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r11, r8
-    sadd16 r7, r7, r10
-    ssub16 r11, r11, r10
-    ssub16 r8, r8, r10
-    /* Second layer: the points 0, 3 and 6 */
-    mov r10, #0x10001
-    smlad lr, r9, r10, r12
-    smlad r10, r7, r10, lr
-    strh r10, [r0, #2880]
-    smladx r10, r7, r3, lr
-    strh r10, [r0, #2160]
-    smlad r7, r7, r3, lr
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r9, r3, r12
-    smlad r10, r11, r4, r7
-    smladx r10, r8, r5, r10
-    strh r10, [r0, #0]
-    smladx r10, r11, r5, r7
-    smlad r10, r8, r6, r10
-    strh r10, [r0, #720]
-    smlad r7, r11, r6, r7
-    smlad r7, r8, r4, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r7, r9, r3, r12
-    smladx r9, r11, r6, r7
-    smladx r9, r8, r4, r9
-    strh r9, [r0, #1800]
-    smlad r9, r11, r5, r7
-    smladx r9, r8, r6, r9
-    strh r9, [r0, #1080]
-    smladx r7, r11, r4, r7
-    smlad r7, r8, r5, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 5b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 5, 14, ..., 77 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s5
-    vmov r5, s6
-    vmov r6, s7
-    mov r7, #0x10001
-6:
-    ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    ldrsb lr, [r1, #671]
-    uxth lr, lr
-    pkhbt r9, r10, r9, lsl #16
-    lsl r10, r12, #16
-    uxth r11, r11
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, lr, r9
-    sadd16 r8, r8, r10
-    ssub16 r12, lr, r10
-    ssub16 r9, r9, r10
-    /* Second layer: the points 0, 3 and 6 */
-    smuad r10, r11, r7
-    smlad lr, r8, r7, r10
-    strh lr, [r0, #2880]
-    smladx lr, r8, r3, r10
-    strh lr, [r0, #2160]
-    smlad r8, r8, r3, r10
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r8, r11, r3
-    smlad r10, r12, r4, r8
-    smladx r10, r9, r5, r10
-    strh r10, [r0, #0]
-    smladx r10, r12, r5, r8
-    smlad r10, r9, r6, r10
-    strh r10, [r0, #720]
-    smlad r8, r12, r6, r8
-    smlad r8, r9, r4, r8
-    strh r8, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r8, r11, r3
-    smladx r10, r12, r6, r8
-    smladx r10, r9, r4, r10
-    strh r10, [r0, #1800]
-    smlad r10, r12, r5, r8
-    smladx r10, r9, r6, r10
-    strh r10, [r0, #1080]
-    smladx r8, r12, r4, r8
-    smlad r8, r9, r5, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 6b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 6, 15, ..., 78 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s6
-    vmov r5, s7
-    vmov r6, s5
-    mov r7, #0x10001
-7:
-    ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    ldrsb lr, [r1, #671]
-    pkhbt r10, r11, r10, lsl #16
-    lsl r11, lr, #16
+    ldrsb r8, [r1, #170]
+    ldrsb r9, [r1, #340]
+    ldrsb r10, [r1, #510]
+    ldrsb r11, [r1, #680]
+    ldrsb r12, [r1], #9
     pkhbt r9, r12, r9, lsl #16
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r10, r11
-    /* Second layer: the points 0, 3 and 6 */
-    smuad r12, r9, r7
-    smlad lr, r8, r7, r12
-    strh lr, [r0, #2880]
-    smladx lr, r8, r3, r12
-    strh lr, [r0, #2160]
-    smlad r8, r8, r3, r12
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r8, r9, r3
-    smladx r12, r10, r4, r8
-    smlad r12, r11, r5, r12
-    strh r12, [r0, #0]
-    smlad r12, r10, r5, r8
-    smlad r12, r11, r6, r12
-    strh r12, [r0, #720]
-    smlad r8, r10, r6, r8
-    smladx r8, r11, r4, r8
-    strh r8, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r8, r9, r3
-    smladx r9, r10, r6, r8
-    smlad r9, r11, r4, r9
-    strh r9, [r0, #1800]
-    smladx r9, r10, r5, r8
-    smladx r9, r11, r6, r9
-    strh r9, [r0, #1080]
-    smlad r8, r10, r4, r8
-    smladx r8, r11, r5, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 7b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 7, 16, ..., 79 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s6
-    vmov r5, s7
-    vmov r6, s5
-    mov r7, #0x10001
-8:
-    ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    ldrsb lr, [r1, #671]
-    pkhbt r11, r12, r11, lsl #16
-    uxth r9, r9
-    pkhbt r10, lr, r10, lsl #16
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r11, r9
-    /* Second layer: the points 0, 3 and 6 */
-    smuad r12, r10, r7
-    smlad lr, r8, r7, r12
-    strh lr, [r0, #2880]
-    smladx lr, r8, r3, r12
-    strh lr, [r0, #2160]
-    smlad r8, r8, r3, r12
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r8, r10, r3
-    smladx r12, r11, r4, r8
-    smlad r12, r9, r5, r12
-    strh r12, [r0, #0]
-    smlad r12, r11, r5, r8
-    smlad r12, r9, r6, r12
-    strh r12, [r0, #720]
-    smlad r8, r11, r6, r8
-    smladx r8, r9, r4, r8
-    strh r8, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r8, r10, r3
-    smladx r10, r11, r6, r8
-    smlad r10, r9, r4, r10
-    strh r10, [r0, #1800]
-    smladx r10, r11, r5, r8
-    smladx r10, r9, r6, r10
-    strh r10, [r0, #1080]
-    smlad r8, r11, r4, r8
-    smladx r8, r9, r5, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 8b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 8, 17, ..., 80 */
-    vmov r0, s1
-    sub r0, r0, #80
-    vmov s1, r0
-    add r0, r0, #81
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s5
-    vmov r5, s6
-    vmov r6, s7
-    mov r7, #0x10001
-9:
-    ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    ldrsb lr, [r1, #671]
-    lsl r9, r9, #16
-    pkhbt r12, lr, r12, lsl #16
-    uxth r10, r10
-    lsl r11, r11, #16
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r9, r12
-    sadd16 r8, r8, r10
-    ssub16 r9, r9, r10
-    ssub16 r10, r12, r10
-    /* Second layer: the points 0, 3 and 6 */
-    smuad r12, r11, r7
-    smlad lr, r8, r7, r12
-    strh lr, [r0, #2880]
-    smladx lr, r8, r3, r12
-    strh lr, [r0, #2160]
-    smlad r8, r8, r3, r12
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r8, r11, r3
-    smlad r12, r9, r4, r8
-    smladx r12, r10, r5, r12
-    strh r12, [r0, #0]
-    smladx r12, r9, r5, r8
-    smlad r12, r10, r6, r12
-    strh r12, [r0, #720]
-    smlad r8, r9, r6, r8
-    smlad r8, r10, r4, r8
-    strh r8, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r8, r11, r3
-    smladx r11, r9, r6, r8
-    smladx r11, r10, r4, r11
-    strh r11, [r0, #1800]
-    smlad r11, r9, r5, r8
-    smladx r11, r10, r6, r11
-    strh r11, [r0, #1080]
-    smladx r8, r9, r4, r8
-    smlad r8, r10, r5, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 9b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 81, 90, ..., 162 */
-    vmov r0, s1
-    sub r0, r0, #8
-    vmov s1, r0
-    add r0, r0, #90
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s4
-    vmov r4, s5
-    vmov r5, s7
-    vmov r6, s6
-10:
-    ldrsh r7, [r2], #2
-    ldrsb r8, [r1], #9
-    ldrsb r9, [r1, #161]
-    ldrsb r10, [r1, #331]
-    ldrsb r11, [r1, #501]
-    lsl r9, r9, #16
     uxth r10, r10
     lsl r11, r11, #16
     add r0, r0, r7
@@ -840,15 +329,15 @@ mr1530_radix9_small:
     strh r7, [r0, #360]
     vmov r7, s3
     cmp r1, r7
-    bne 10b
+    bne 2b
     vmov s0, r0
     vmov s1, r1
     vmov s2, r2
-    /* Columns 82, 91, ..., 163 */
+    /* Columns 2, 11, ..., 74 */
     vmov r0, s1
-    sub r0, r0, #89
+    sub r0, r0, #80
     vmov s1, r0
-    add r0, r0, #90
+    add r0, r0, #81
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -858,113 +347,56 @@ mr1530_radix9_small:
     vmov r5, s6
     vmov r6, s4
     mov r7, #0x10001
-    vmov r8, s3
-11:
-    ldrsh r9, [r2], #2
-    ldrsb r10, [r1], #9
-    ldrsb r11, [r1, #161]
-    ldrsb r12, [r1, #331]
-    ldrsb lr, [r1, #501]
-    pkhbt r10, r10, r12, lsl #16
-    uxth r12, lr
-    add r0, r0, r9
+3:
+    ldrsh r8, [r2], #2
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1, #680]
+    ldrsb lr, [r1], #9
+    pkhbt r9, r9, r11, lsl #16
+    pkhbt r11, r12, lr, lsl #16
+    add r0, r0, r8
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r9, r10, r12
+    sadd16 r8, r9, r11
     /* Second layer: the points 0, 3 and 6 */
-    smlad lr, r9, r7, r11
-    strh lr, [r0, #2880]
-    smladx lr, r9, r6, r11
-    strh lr, [r0, #2160]
-    smlad r9, r9, r6, r11
-    strh r9, [r0, #2520]
+    smlad r12, r8, r7, r10
+    strh r12, [r0, #2880]
+    smladx r12, r8, r6, r10
+    strh r12, [r0, #2160]
+    smlad r8, r8, r6, r10
+    strh r8, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smlad r9, r10, r3, r11
-    smlad r9, r12, r4, r9
-    strh r9, [r0, #0]
-    smladx r9, r10, r5, r11
-    smlad r9, r12, r3, r9
-    strh r9, [r0, #720]
-    smlad r9, r10, r4, r11
-    smladx r9, r12, r5, r9
-    strh r9, [r0, #1440]
+    smlad r8, r9, r3, r10
+    smlad r8, r11, r4, r8
+    strh r8, [r0, #0]
+    smladx r8, r9, r5, r10
+    smlad r8, r11, r3, r8
+    strh r8, [r0, #720]
+    smlad r8, r9, r4, r10
+    smladx r8, r11, r5, r8
+    strh r8, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smladx r9, r10, r4, r11
-    smlad r9, r12, r5, r9
-    strh r9, [r0, #1800]
-    smlad r9, r10, r5, r11
-    smladx r9, r12, r3, r9
-    strh r9, [r0, #1080]
-    smladx r9, r10, r3, r11
-    smladx r9, r12, r4, r9
-    strh r9, [r0, #360]
+    smladx r8, r9, r4, r10
+    smlad r8, r11, r5, r8
+    strh r8, [r0, #1800]
+    smlad r8, r9, r5, r10
+    smladx r8, r11, r3, r8
+    strh r8, [r0, #1080]
+    smladx r8, r9, r3, r10
+    smladx r8, r11, r4, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
     cmp r1, r8
-    bne 11b
+    bne 3b
     vmov s0, r0
     vmov s1, r1
     vmov s2, r2
-    /* Columns 83, 92, ..., 164 */
+    /* Columns 3, 12, ..., 75 */
     vmov r0, s1
-    sub r0, r0, #89
+    sub r0, r0, #80
     vmov s1, r0
-    add r0, r0, #90
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    vmov r4, s7
-    vmov r5, s6
-    vmov r6, s4
-    mov r7, #0x10001
-    vmov r8, s3
-12:
-    ldrsh r9, [r2], #2
-    ldrsb r10, [r1], #9
-    ldrsb r11, [r1, #161]
-    ldrsb r12, [r1, #331]
-    ldrsb lr, [r1, #501]
-    pkhbt r11, r11, lr, lsl #16
-    lsl r10, r10, #16
-    add r0, r0, r9
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r9, r11, r10
-    /* Second layer: the points 0, 3 and 6 */
-    smlad lr, r9, r7, r12
-    strh lr, [r0, #2880]
-    smladx lr, r9, r6, r12
-    strh lr, [r0, #2160]
-    smlad r9, r9, r6, r12
-    strh r9, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smlad r9, r11, r3, r12
-    smlad r9, r10, r4, r9
-    strh r9, [r0, #0]
-    smladx r9, r11, r5, r12
-    smlad r9, r10, r3, r9
-    strh r9, [r0, #720]
-    smlad r9, r11, r4, r12
-    smladx r9, r10, r5, r9
-    strh r9, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smladx r9, r11, r4, r12
-    smlad r9, r10, r5, r9
-    strh r9, [r0, #1800]
-    smlad r9, r11, r5, r12
-    smladx r9, r10, r3, r9
-    strh r9, [r0, #1080]
-    smladx r9, r11, r3, r12
-    smladx r9, r10, r4, r9
-    strh r9, [r0, #360]
-    cmp r1, r8
-    bne 12b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 84, 93, ..., 165 */
-    vmov r0, s1
-    sub r0, r0, #89
-    vmov s1, r0
-    add r0, r0, #90
+    add r0, r0, #81
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -973,18 +405,86 @@ mr1530_radix9_small:
     vmov r4, s5
     vmov r5, s7
     vmov r6, s6
-13:
+4:
     ldrsh r7, [r2], #2
-    ldrsb r8, [r1], #9
-    ldrsb r9, [r1, #161]
-    ldrsb r10, [r1, #331]
-    ldrsb r11, [r1, #501]
+    ldrsb r8, [r1, #170]
+    ldrsb r9, [r1, #340]
+    ldrsb r10, [r1, #510]
+    ldrsb r11, [r1, #680]
+    ldrsb r12, [r1], #9
+    pkhbt r9, r9, r11, lsl #16
+    lsl r8, r8, #16
+    uxth r11, r12
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r9, r8
+    /* Second layer: the points 0, 3 and 6 */
+    mov r12, #0x10001
+    smlad lr, r11, r12, r10
+    smlad r12, r7, r12, lr
+    strh r12, [r0, #2880]
+    smladx r12, r7, r3, lr
+    strh r12, [r0, #2160]
+    smlad r7, r7, r3, lr
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r11, r3, r10
+    smlad r12, r9, r4, r7
+    smlad r12, r8, r5, r12
+    strh r12, [r0, #0]
+    smladx r12, r9, r6, r7
+    smlad r12, r8, r4, r12
+    strh r12, [r0, #720]
+    smlad r7, r9, r5, r7
+    smladx r7, r8, r6, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r11, r3, r10
+    smladx r10, r9, r5, r7
+    smlad r10, r8, r6, r10
+    strh r10, [r0, #1800]
+    smlad r10, r9, r6, r7
+    smladx r10, r8, r4, r10
+    strh r10, [r0, #1080]
+    smladx r7, r9, r4, r7
+    smladx r7, r8, r5, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
+    bne 4b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 4, 13, ..., 76 */
+    vmov r0, s1
+    sub r0, r0, #80
+    vmov s1, r0
+    add r0, r0, #81
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s5
+    vmov r5, s6
+    vmov r6, s7
+5:
+    ldrsh r7, [r2], #2
+    ldrsb r8, [r1, #170]
+    ldrsb r9, [r1, #340]
+    ldrsb r10, [r1, #510]
+    ldrsb r11, [r1, #680]
+    ldrsb r12, [r1], #9
     uxth r10, r10
+    uxth r12, r12
     lsl r9, r9, #16
     uxth r8, r8
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r10, r9
+    sadd16 r7, r10, r12
+    sadd16 r7, r7, r9
+    ssub16 r10, r10, r9
+    ssub16 r9, r12, r9
     /* Second layer: the points 0, 3 and 6 */
     mov r12, #0x10001
     smlad lr, r8, r12, r11
@@ -997,36 +497,36 @@ mr1530_radix9_small:
     /* Second layer: the points 1, 4 and 7 */
     smladx r7, r8, r3, r11
     smlad r12, r10, r4, r7
-    smlad r12, r9, r5, r12
+    smladx r12, r9, r5, r12
     strh r12, [r0, #0]
-    smladx r12, r10, r6, r7
-    smlad r12, r9, r4, r12
+    smladx r12, r10, r5, r7
+    smlad r12, r9, r6, r12
     strh r12, [r0, #720]
-    smlad r7, r10, r5, r7
-    smladx r7, r9, r6, r7
+    smlad r7, r10, r6, r7
+    smlad r7, r9, r4, r7
     strh r7, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
     smlad r7, r8, r3, r11
-    smladx r8, r10, r5, r7
-    smlad r8, r9, r6, r8
-    strh r8, [r0, #1800]
-    smlad r8, r10, r6, r7
+    smladx r8, r10, r6, r7
     smladx r8, r9, r4, r8
+    strh r8, [r0, #1800]
+    smlad r8, r10, r5, r7
+    smladx r8, r9, r6, r8
     strh r8, [r0, #1080]
     smladx r7, r10, r4, r7
-    smladx r7, r9, r5, r7
+    smlad r7, r9, r5, r7
     strh r7, [r0, #360]
     vmov r7, s3
     cmp r1, r7
-    bne 13b
+    bne 5b
     vmov s0, r0
     vmov s1, r1
     vmov s2, r2
-    /* Columns 85, 94, ..., 166 */
+    /* Columns 5, 14, ..., 77 */
     vmov r0, s1
-    sub r0, r0, #89
+    sub r0, r0, #80
     vmov s1, r0
-    add r0, r0, #90
+    add r0, r0, #81
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -1036,14 +536,15 @@ mr1530_radix9_small:
     vmov r5, s6
     vmov r6, s7
     mov r7, #0x10001
-14:
+6:
     ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1, #680]
+    ldrsb lr, [r1], #9
     uxth r12, r12
-    uxth r9, r9
+    pkhbt r9, r9, lr, lsl #16
     lsl r11, r11, #16
     uxth r10, r10
     add r0, r0, r8
@@ -1084,15 +585,15 @@ mr1530_radix9_small:
     strh r8, [r0, #360]
     vmov r8, s3
     cmp r1, r8
-    bne 14b
+    bne 6b
     vmov s0, r0
     vmov s1, r1
     vmov s2, r2
-    /* Columns 86, 95, ..., 167 */
+    /* Columns 6, 15, ..., 78 */
     vmov r0, s1
-    sub r0, r0, #89
+    sub r0, r0, #80
     vmov s1, r0
-    add r0, r0, #90
+    add r0, r0, #81
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -1102,15 +603,16 @@ mr1530_radix9_small:
     vmov r5, s7
     vmov r6, s5
     mov r7, #0x10001
-15:
+7:
     ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1, #680]
+    ldrsb lr, [r1], #9
     pkhbt r9, r10, r9, lsl #16
     lsl r10, r12, #16
-    uxth r11, r11
+    pkhbt r11, r11, lr, lsl #16
     add r0, r0, r8
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
     sadd16 r8, r9, r10
@@ -1146,6 +648,504 @@ mr1530_radix9_small:
     strh r8, [r0, #360]
     vmov r8, s3
     cmp r1, r8
+    bne 7b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 7, 16, ..., 79 */
+    vmov r0, s1
+    sub r0, r0, #80
+    vmov s1, r0
+    add r0, r0, #81
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s6
+    vmov r5, s7
+    vmov r6, s5
+    mov r7, #0x10001
+8:
+    ldrsh r8, [r2], #2
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1, #680]
+    ldrsb lr, [r1], #9
+    pkhbt r10, r11, r10, lsl #16
+    uxth r11, lr
+    pkhbt r9, r12, r9, lsl #16
+    add r0, r0, r8
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r8, r10, r11
+    /* Second layer: the points 0, 3 and 6 */
+    smuad r12, r9, r7
+    smlad lr, r8, r7, r12
+    strh lr, [r0, #2880]
+    smladx lr, r8, r3, r12
+    strh lr, [r0, #2160]
+    smlad r8, r8, r3, r12
+    strh r8, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r8, r9, r3
+    smladx r12, r10, r4, r8
+    smlad r12, r11, r5, r12
+    strh r12, [r0, #0]
+    smlad r12, r10, r5, r8
+    smlad r12, r11, r6, r12
+    strh r12, [r0, #720]
+    smlad r8, r10, r6, r8
+    smladx r8, r11, r4, r8
+    strh r8, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r8, r9, r3
+    smladx r9, r10, r6, r8
+    smlad r9, r11, r4, r9
+    strh r9, [r0, #1800]
+    smladx r9, r10, r5, r8
+    smladx r9, r11, r6, r9
+    strh r9, [r0, #1080]
+    smlad r8, r10, r4, r8
+    smladx r8, r11, r5, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
+    cmp r1, r8
+    bne 8b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 8, 17, ..., 80 */
+    vmov r0, s1
+    sub r0, r0, #80
+    vmov s1, r0
+    add r0, r0, #81
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s5
+    vmov r5, s6
+    vmov r6, s7
+    mov r7, #0x10001
+9:
+    ldrsh r8, [r2], #2
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1, #680]
+    ldrsb lr, [r1], #9
+    lsl lr, lr, #16
+    pkhbt r11, r12, r11, lsl #16
+    uxth r9, r9
+    lsl r10, r10, #16
+    add r0, r0, r8
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r8, lr, r11
+    sadd16 r8, r8, r9
+    ssub16 r12, lr, r9
+    ssub16 r9, r11, r9
+    /* Second layer: the points 0, 3 and 6 */
+    smuad r11, r10, r7
+    smlad lr, r8, r7, r11
+    strh lr, [r0, #2880]
+    smladx lr, r8, r3, r11
+    strh lr, [r0, #2160]
+    smlad r8, r8, r3, r11
+    strh r8, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r8, r10, r3
+    smlad r11, r12, r4, r8
+    smladx r11, r9, r5, r11
+    strh r11, [r0, #0]
+    smladx r11, r12, r5, r8
+    smlad r11, r9, r6, r11
+    strh r11, [r0, #720]
+    smlad r8, r12, r6, r8
+    smlad r8, r9, r4, r8
+    strh r8, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r8, r10, r3
+    smladx r10, r12, r6, r8
+    smladx r10, r9, r4, r10
+    strh r10, [r0, #1800]
+    smlad r10, r12, r5, r8
+    smladx r10, r9, r6, r10
+    strh r10, [r0, #1080]
+    smladx r8, r12, r4, r8
+    smlad r8, r9, r5, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
+    cmp r1, r8
+    bne 9b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 81, 90, ..., 162 */
+    vmov r0, s1
+    sub r0, r0, #8
+    vmov s1, r0
+    add r0, r0, #90
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s5
+    vmov r5, s7
+    vmov r6, s6
+10:
+    ldrsh r7, [r2], #2
+    ldrsb r8, [r1, #170]
+    ldrsb r9, [r1, #340]
+    ldrsb r10, [r1, #510]
+    ldrsb r11, [r1], #9
+    lsl r8, r8, #16
+    uxth r9, r9
+    lsl r10, r10, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r8, r9
+    /* Second layer: the points 0, 3 and 6 */
+    mov r12, #0x10001
+    smlad lr, r10, r12, r11
+    smlad r12, r7, r12, lr
+    strh r12, [r0, #2880]
+    smladx r12, r7, r3, lr
+    strh r12, [r0, #2160]
+    smlad r7, r7, r3, lr
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r10, r3, r11
+    smlad r12, r8, r4, r7
+    smlad r12, r9, r5, r12
+    strh r12, [r0, #0]
+    smladx r12, r8, r6, r7
+    smlad r12, r9, r4, r12
+    strh r12, [r0, #720]
+    smlad r7, r8, r5, r7
+    smladx r7, r9, r6, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r10, r3, r11
+    smladx r10, r8, r5, r7
+    smlad r10, r9, r6, r10
+    strh r10, [r0, #1800]
+    smlad r10, r8, r6, r7
+    smladx r10, r9, r4, r10
+    strh r10, [r0, #1080]
+    smladx r7, r8, r4, r7
+    smladx r7, r9, r5, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
+    bne 10b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 82, 91, ..., 163 */
+    vmov r0, s1
+    sub r0, r0, #89
+    vmov s1, r0
+    add r0, r0, #90
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    vmov r4, s7
+    vmov r5, s6
+    vmov r6, s4
+    mov r7, #0x10001
+    vmov r8, s3
+11:
+    ldrsh r9, [r2], #2
+    ldrsb r10, [r1, #170]
+    ldrsb r11, [r1, #340]
+    ldrsb r12, [r1, #510]
+    ldrsb lr, [r1], #9
+    pkhbt r11, lr, r11, lsl #16
+    uxth r12, r12
+    add r0, r0, r9
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r9, r11, r12
+    /* Second layer: the points 0, 3 and 6 */
+    smlad lr, r9, r7, r10
+    strh lr, [r0, #2880]
+    smladx lr, r9, r6, r10
+    strh lr, [r0, #2160]
+    smlad r9, r9, r6, r10
+    strh r9, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smlad r9, r11, r3, r10
+    smlad r9, r12, r4, r9
+    strh r9, [r0, #0]
+    smladx r9, r11, r5, r10
+    smlad r9, r12, r3, r9
+    strh r9, [r0, #720]
+    smlad r9, r11, r4, r10
+    smladx r9, r12, r5, r9
+    strh r9, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smladx r9, r11, r4, r10
+    smlad r9, r12, r5, r9
+    strh r9, [r0, #1800]
+    smlad r9, r11, r5, r10
+    smladx r9, r12, r3, r9
+    strh r9, [r0, #1080]
+    smladx r9, r11, r3, r10
+    smladx r9, r12, r4, r9
+    strh r9, [r0, #360]
+    cmp r1, r8
+    bne 11b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 83, 92, ..., 164 */
+    vmov r0, s1
+    sub r0, r0, #89
+    vmov s1, r0
+    add r0, r0, #90
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    vmov r4, s7
+    vmov r5, s6
+    vmov r6, s4
+    mov r7, #0x10001
+    vmov r8, s3
+12:
+    ldrsh r9, [r2], #2
+    ldrsb r10, [r1, #170]
+    ldrsb r11, [r1, #340]
+    ldrsb r12, [r1, #510]
+    ldrsb lr, [r1], #9
+    pkhbt r10, r10, r12, lsl #16
+    lsl r12, lr, #16
+    add r0, r0, r9
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r9, r10, r12
+    /* Second layer: the points 0, 3 and 6 */
+    smlad lr, r9, r7, r11
+    strh lr, [r0, #2880]
+    smladx lr, r9, r6, r11
+    strh lr, [r0, #2160]
+    smlad r9, r9, r6, r11
+    strh r9, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smlad r9, r10, r3, r11
+    smlad r9, r12, r4, r9
+    strh r9, [r0, #0]
+    smladx r9, r10, r5, r11
+    smlad r9, r12, r3, r9
+    strh r9, [r0, #720]
+    smlad r9, r10, r4, r11
+    smladx r9, r12, r5, r9
+    strh r9, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smladx r9, r10, r4, r11
+    smlad r9, r12, r5, r9
+    strh r9, [r0, #1800]
+    smlad r9, r10, r5, r11
+    smladx r9, r12, r3, r9
+    strh r9, [r0, #1080]
+    smladx r9, r10, r3, r11
+    smladx r9, r12, r4, r9
+    strh r9, [r0, #360]
+    cmp r1, r8
+    bne 12b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 84, 93, ..., 165 */
+    vmov r0, s1
+    sub r0, r0, #89
+    vmov s1, r0
+    add r0, r0, #90
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s5
+    vmov r5, s7
+    vmov r6, s6
+13:
+    ldrsh r7, [r2], #2
+    ldrsb r8, [r1, #170]
+    ldrsb r9, [r1, #340]
+    ldrsb r10, [r1, #510]
+    ldrsb r11, [r1], #9
+    uxth r9, r9
+    lsl r8, r8, #16
+    uxth r11, r11
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r9, r8
+    /* Second layer: the points 0, 3 and 6 */
+    mov r12, #0x10001
+    smlad lr, r11, r12, r10
+    smlad r12, r7, r12, lr
+    strh r12, [r0, #2880]
+    smladx r12, r7, r3, lr
+    strh r12, [r0, #2160]
+    smlad r7, r7, r3, lr
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r11, r3, r10
+    smlad r12, r9, r4, r7
+    smlad r12, r8, r5, r12
+    strh r12, [r0, #0]
+    smladx r12, r9, r6, r7
+    smlad r12, r8, r4, r12
+    strh r12, [r0, #720]
+    smlad r7, r9, r5, r7
+    smladx r7, r8, r6, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r11, r3, r10
+    smladx r10, r9, r5, r7
+    smlad r10, r8, r6, r10
+    strh r10, [r0, #1800]
+    smlad r10, r9, r6, r7
+    smladx r10, r8, r4, r10
+    strh r10, [r0, #1080]
+    smladx r7, r9, r4, r7
+    smladx r7, r8, r5, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
+    bne 13b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 85, 94, ..., 166 */
+    vmov r0, s1
+    sub r0, r0, #89
+    vmov s1, r0
+    add r0, r0, #90
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s5
+    vmov r5, s6
+    vmov r6, s7
+    mov r7, #0x10001
+14:
+    ldrsh r8, [r2], #2
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1], #9
+    uxth r11, r11
+    uxth r12, r12
+    lsl r10, r10, #16
+    uxth r9, r9
+    add r0, r0, r8
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r8, r11, r12
+    sadd16 r8, r8, r10
+    ssub16 r11, r11, r10
+    ssub16 r10, r12, r10
+    /* Second layer: the points 0, 3 and 6 */
+    smuad r12, r9, r7
+    smlad lr, r8, r7, r12
+    strh lr, [r0, #2880]
+    smladx lr, r8, r3, r12
+    strh lr, [r0, #2160]
+    smlad r8, r8, r3, r12
+    strh r8, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r8, r9, r3
+    smlad r12, r11, r4, r8
+    smladx r12, r10, r5, r12
+    strh r12, [r0, #0]
+    smladx r12, r11, r5, r8
+    smlad r12, r10, r6, r12
+    strh r12, [r0, #720]
+    smlad r8, r11, r6, r8
+    smlad r8, r10, r4, r8
+    strh r8, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r8, r9, r3
+    smladx r9, r11, r6, r8
+    smladx r9, r10, r4, r9
+    strh r9, [r0, #1800]
+    smlad r9, r11, r5, r8
+    smladx r9, r10, r6, r9
+    strh r9, [r0, #1080]
+    smladx r8, r11, r4, r8
+    smlad r8, r10, r5, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
+    cmp r1, r8
+    bne 14b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 86, 95, ..., 167 */
+    vmov r0, s1
+    sub r0, r0, #89
+    vmov s1, r0
+    add r0, r0, #90
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s4
+    vmov r4, s6
+    vmov r5, s7
+    vmov r6, s5
+    mov r7, #0x10001
+15:
+    ldrsh r8, [r2], #2
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1], #9
+    pkhbt r9, r9, r12, lsl #16
+    lsl r11, r11, #16
+    uxth r10, r10
+    add r0, r0, r8
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r8, r9, r11
+    /* Second layer: the points 0, 3 and 6 */
+    smuad r12, r10, r7
+    smlad lr, r8, r7, r12
+    strh lr, [r0, #2880]
+    smladx lr, r8, r3, r12
+    strh lr, [r0, #2160]
+    smlad r8, r8, r3, r12
+    strh r8, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r8, r10, r3
+    smladx r12, r9, r4, r8
+    smlad r12, r11, r5, r12
+    strh r12, [r0, #0]
+    smlad r12, r9, r5, r8
+    smlad r12, r11, r6, r12
+    strh r12, [r0, #720]
+    smlad r8, r9, r6, r8
+    smladx r8, r11, r4, r8
+    strh r8, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r8, r10, r3
+    smladx r10, r9, r6, r8
+    smlad r10, r11, r4, r10
+    strh r10, [r0, #1800]
+    smladx r10, r9, r5, r8
+    smladx r10, r11, r6, r10
+    strh r10, [r0, #1080]
+    smlad r8, r9, r4, r8
+    smladx r8, r11, r5, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
+    cmp r1, r8
     bne 15b
     vmov s0, r0
     vmov s1, r1
@@ -1167,37 +1167,37 @@ mr1530_radix9_small:
     vmov r8, s3
 16:
     ldrsh r9, [r2], #2
-    ldrsb r10, [r1], #9
-    ldrsb r11, [r1, #161]
-    ldrsb r12, [r1, #331]
-    ldrsb lr, [r1, #501]
-    pkhbt r11, r12, r11, lsl #16
-    pkhbt r10, lr, r10, lsl #16
+    ldrsb r10, [r1, #170]
+    ldrsb r11, [r1, #340]
+    ldrsb r12, [r1, #510]
+    ldrsb lr, [r1], #9
+    pkhbt r10, r11, r10, lsl #16
+    pkhbt r11, r12, lr, lsl #16
     add r0, r0, r9
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
     /* Second layer: the points 0, 3 and 6 */
-    smuad r9, r10, r4
-    smlad r12, r11, r4, r9
+    smuad r9, r11, r4
+    smlad r12, r10, r4, r9
     strh r12, [r0, #2880]
-    smladx r12, r11, r3, r9
+    smladx r12, r10, r3, r9
     strh r12, [r0, #2160]
-    smlad r9, r11, r3, r9
+    smlad r9, r10, r3, r9
     strh r9, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smuadx r9, r10, r3
-    smladx r12, r11, r5, r9
+    smuadx r9, r11, r3
+    smladx r12, r10, r5, r9
     strh r12, [r0, #0]
-    smlad r12, r11, r6, r9
+    smlad r12, r10, r6, r9
     strh r12, [r0, #720]
-    smlad r9, r11, r7, r9
+    smlad r9, r10, r7, r9
     strh r9, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smuad r9, r10, r3
-    smladx r10, r11, r7, r9
-    strh r10, [r0, #1800]
-    smladx r10, r11, r6, r9
-    strh r10, [r0, #1080]
-    smlad r9, r11, r5, r9
+    smuad r9, r11, r3
+    smladx r11, r10, r7, r9
+    strh r11, [r0, #1800]
+    smladx r11, r10, r6, r9
+    strh r11, [r0, #1080]
+    smlad r9, r10, r5, r9
     strh r9, [r0, #360]
     cmp r1, r8
     bne 16b
@@ -1220,18 +1220,18 @@ mr1530_radix9_small:
     mov r7, #0x10001
 17:
     ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    pkhbt r11, r12, r11, lsl #16
-    uxth r9, r9
-    lsl r10, r10, #16
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1], #9
+    pkhbt r10, r11, r10, lsl #16
+    uxth r11, r12
+    lsl r9, r9, #16
     add r0, r0, r8
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r11, r9
+    sadd16 r8, r10, r11
     /* Second layer: the points 0, 3 and 6 */
-    smuad r12, r10, r7
+    smuad r12, r9, r7
     smlad lr, r8, r7, r12
     strh lr, [r0, #2880]
     smladx lr, r8, r3, r12
@@ -1239,26 +1239,26 @@ mr1530_radix9_small:
     smlad r8, r8, r3, r12
     strh r8, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smuadx r8, r10, r3
-    smladx r12, r11, r4, r8
-    smlad r12, r9, r5, r12
+    smuadx r8, r9, r3
+    smladx r12, r10, r4, r8
+    smlad r12, r11, r5, r12
     strh r12, [r0, #0]
-    smlad r12, r11, r5, r8
-    smlad r12, r9, r6, r12
+    smlad r12, r10, r5, r8
+    smlad r12, r11, r6, r12
     strh r12, [r0, #720]
-    smlad r8, r11, r6, r8
-    smladx r8, r9, r4, r8
+    smlad r8, r10, r6, r8
+    smladx r8, r11, r4, r8
     strh r8, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smuad r8, r10, r3
-    smladx r10, r11, r6, r8
-    smlad r10, r9, r4, r10
-    strh r10, [r0, #1800]
-    smladx r10, r11, r5, r8
-    smladx r10, r9, r6, r10
-    strh r10, [r0, #1080]
-    smlad r8, r11, r4, r8
-    smladx r8, r9, r5, r8
+    smuad r8, r9, r3
+    smladx r9, r10, r6, r8
+    smlad r9, r11, r4, r9
+    strh r9, [r0, #1800]
+    smladx r9, r10, r5, r8
+    smladx r9, r11, r6, r9
+    strh r9, [r0, #1080]
+    smlad r8, r10, r4, r8
+    smladx r8, r11, r5, r8
     strh r8, [r0, #360]
     vmov r8, s3
     cmp r1, r8
@@ -1282,49 +1282,49 @@ mr1530_radix9_small:
     mov r7, #0x10001
 18:
     ldrsh r8, [r2], #2
-    ldrsb r9, [r1], #9
-    ldrsb r10, [r1, #161]
-    ldrsb r11, [r1, #331]
-    ldrsb r12, [r1, #501]
-    lsl r9, r9, #16
+    ldrsb r9, [r1, #170]
+    ldrsb r10, [r1, #340]
+    ldrsb r11, [r1, #510]
+    ldrsb r12, [r1], #9
     lsl r12, r12, #16
-    uxth r10, r10
     lsl r11, r11, #16
+    uxth r9, r9
+    lsl r10, r10, #16
     add r0, r0, r8
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r9, r12
-    sadd16 r8, r8, r10
-    ssub16 r9, r9, r10
-    ssub16 r10, r12, r10
+    sadd16 r8, r12, r11
+    sadd16 r8, r8, r9
+    ssub16 r12, r12, r9
+    ssub16 r9, r11, r9
     /* Second layer: the points 0, 3 and 6 */
-    smuad r12, r11, r7
-    smlad lr, r8, r7, r12
+    smuad r11, r10, r7
+    smlad lr, r8, r7, r11
     strh lr, [r0, #2880]
-    smladx lr, r8, r3, r12
+    smladx lr, r8, r3, r11
     strh lr, [r0, #2160]
-    smlad r8, r8, r3, r12
+    smlad r8, r8, r3, r11
     strh r8, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smuadx r8, r11, r3
-    smlad r12, r9, r4, r8
-    smladx r12, r10, r5, r12
-    strh r12, [r0, #0]
-    smladx r12, r9, r5, r8
-    smlad r12, r10, r6, r12
-    strh r12, [r0, #720]
-    smlad r8, r9, r6, r8
-    smlad r8, r10, r4, r8
+    smuadx r8, r10, r3
+    smlad r11, r12, r4, r8
+    smladx r11, r9, r5, r11
+    strh r11, [r0, #0]
+    smladx r11, r12, r5, r8
+    smlad r11, r9, r6, r11
+    strh r11, [r0, #720]
+    smlad r8, r12, r6, r8
+    smlad r8, r9, r4, r8
     strh r8, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smuad r8, r11, r3
-    smladx r11, r9, r6, r8
-    smladx r11, r10, r4, r11
-    strh r11, [r0, #1800]
-    smlad r11, r9, r5, r8
-    smladx r11, r10, r6, r11
-    strh r11, [r0, #1080]
-    smladx r8, r9, r4, r8
-    smlad r8, r10, r5, r8
+    smuad r8, r10, r3
+    smladx r10, r12, r6, r8
+    smladx r10, r9, r4, r10
+    strh r10, [r0, #1800]
+    smlad r10, r12, r5, r8
+    smladx r10, r9, r6, r10
+    strh r10, [r0, #1080]
+    smladx r8, r12, r4, r8
+    smlad r8, r9, r5, r8
     strh r8, [r0, #360]
     vmov r8, s3
     cmp r1, r8
@@ -1383,87 +1383,87 @@ mr1530_rader17:
 2:
     .rept 2
     vmov r0, s1
-    ldr r1, [r0], #36
-    ldr r2, [r0, #-32]
-    ldr r3, [r0, #-28]
-    ldr r4, [r0, #-24]
-    ldr r5, [r0, #-20]
-    ldr r6, [r0, #-16]
-    ldr r7, [r0, #-12]
-    ldr r8, [r0, #-8]
+    ldr r1, [r0, #4]
+    ldr r2, [r0, #8]
+    ldr r3, [r0, #12]
+    ldr r4, [r0, #16]
+    ldr r5, [r0, #20]
+    ldr r6, [r0, #24]
+    ldr r7, [r0, #28]
+    ldrsh r8, [r0, #32]
+    ldr r9, [r0], #36
     vmov s1, r0
-    ldrsh r0, [r0, #-4]
+    sadd16 r0, r9, r4
+    ssub16 r4, r9, r4
     sadd16 r9, r1, r5
     ssub16 r1, r1, r5
     sadd16 r5, r2, r6
     ssub16 r2, r2, r6
     sadd16 r6, r3, r7
     ssub16 r3, r3, r7
-    sadd16 r7, r4, r8
-    ssub16 r4, r4, r8
-    mov r8, #0x10001
-    smlad r10, r9, r8, r0
-    smlad r10, r5, r8, r10
-    smlad r10, r6, r8, r10
-    smlad r8, r7, r8, r10
+    mov r7, #0x10001
+    smlad r10, r0, r7, r8
+    smlad r10, r9, r7, r10
+    smlad r10, r5, r7, r10
+    smlad r7, r6, r7, r10
     vmov r10, s4
-    smmulr r11, r8, r10
+    smmulr r11, r7, r10
     mov r12, #0x11ef
-    mls r8, r11, r12, r8
+    mls r7, r11, r12, r7
     vmov r11, s0
-    strh r8, [r11, #320]
+    strh r7, [r11, #320]
     /* The cyclic half */
-    vmov r8, s5
-    smladx lr, r9, r8, r0
+    vmov r7, s5
+    smladx lr, r0, r7, r8
     vmov r11, s6
-    smlad lr, r5, r11, lr
+    smlad lr, r9, r11, lr
     vmov r12, s7
-    smlad lr, r6, r12, lr
-    vmov r10, s8
-    smlad lr, r7, r10, lr
-    vmov s13, lr
-    smlad lr, r9, r11, r0
     smlad lr, r5, r12, lr
+    vmov r10, s8
     smlad lr, r6, r10, lr
-    smlad lr, r7, r8, lr
-    vmov s14, lr
-    smlad lr, r9, r12, r0
+    vmov s13, lr
+    smlad lr, r0, r11, r8
+    smlad lr, r9, r12, lr
     smlad lr, r5, r10, lr
-    smlad lr, r6, r8, lr
-    smladx lr, r7, r11, lr
-    vmov s15, lr
-    smlad lr, r9, r10, r0
-    smlad lr, r5, r8, lr
+    smlad lr, r6, r7, lr
+    vmov s14, lr
+    smlad lr, r0, r12, r8
+    smlad lr, r9, r10, lr
+    smlad lr, r5, r7, lr
     smladx lr, r6, r11, lr
-    smladx lr, r7, r12, lr
-    vmov s16, lr
-    smlad lr, r9, r8, r0
+    vmov s15, lr
+    smlad lr, r0, r10, r8
+    smlad lr, r9, r7, lr
     smladx lr, r5, r11, lr
     smladx lr, r6, r12, lr
-    smladx lr, r7, r10, lr
-    vmov s17, lr
-    smladx lr, r9, r11, r0
+    vmov s16, lr
+    smlad lr, r0, r7, r8
+    smladx lr, r9, r11, lr
     smladx lr, r5, r12, lr
     smladx lr, r6, r10, lr
-    smladx lr, r7, r8, lr
-    vmov s18, lr
-    smladx lr, r9, r12, r0
+    vmov s17, lr
+    smladx lr, r0, r11, r8
+    smladx lr, r9, r12, lr
     smladx lr, r5, r10, lr
-    smladx lr, r6, r8, lr
-    smlad lr, r7, r11, lr
-    smladx r0, r9, r10, r0
-    smladx r0, r5, r8, r0
-    smlad r0, r6, r11, r0
-    smlad r0, r7, r12, r0
+    smladx lr, r6, r7, lr
+    vmov s18, lr
+    smladx lr, r0, r12, r8
+    smladx lr, r9, r10, lr
+    smladx lr, r5, r7, lr
+    smlad lr, r6, r11, lr
+    smladx r0, r0, r10, r8
+    smladx r0, r9, r7, r0
+    smlad r0, r5, r11, r0
+    smlad r0, r6, r12, r0
     /* The negacyclic half, added and subtracted */
     vmov r5, s9
-    smlad r6, r1, r5, r0
+    smlad r6, r4, r5, r0
     vmov r7, s10
-    smlsdx r6, r2, r7, r6
+    smlsdx r6, r1, r7, r6
     vmov r8, s11
-    smlsdx r6, r3, r8, r6
+    smlsdx r6, r2, r8, r6
     vmov r9, s12
-    smlsdx r6, r4, r9, r6
+    smlsdx r6, r3, r9, r6
     rsb r0, r6, r0, lsl #1
     vmov r10, s4
     smmulr r11, r6, r10
@@ -1474,10 +1474,10 @@ mr1530_rader17:
     smmulr r6, r0, r10
     mls r0, r6, r12, r0
     strh r0, [r11, #280]
-    smlad r0, r1, r9, lr
-    smlad r0, r2, r5, r0
-    smlsdx r0, r3, r7, r0
-    smlsdx r0, r4, r8, r0
+    smlad r0, r4, r9, lr
+    smlad r0, r1, r5, r0
+    smlsdx r0, r2, r7, r0
+    smlsdx r0, r3, r8, r0
     rsb r6, r0, lr, lsl #1
     smmulr lr, r0, r10
     mls r0, lr, r12, r0
@@ -1486,10 +1486,10 @@ mr1530_rader17:
     mls r0, r0, r12, r6
     strh r0, [r11, #240]
     vmov r0, s18
-    smlad r6, r1, r8, r0
-    smlad r6, r2, r9, r6
-    smlad r6, r3, r5, r6
-    smlsdx r6, r4, r7, r6
+    smlad r6, r4, r8, r0
+    smlad r6, r1, r9, r6
+    smlad r6, r2, r5, r6
+    smlsdx r6, r3, r7, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -1498,10 +1498,10 @@ mr1530_rader17:
     mls r0, r6, r12, r0
     strh r0, [r11, #200]
     vmov r0, s17
-    smlad r6, r1, r7, r0
-    smlad r6, r2, r8, r6
-    smlad r6, r3, r9, r6
-    smlad r6, r4, r5, r6
+    smlad r6, r4, r7, r0
+    smlad r6, r1, r8, r6
+    smlad r6, r2, r9, r6
+    smlad r6, r3, r5, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -1510,10 +1510,10 @@ mr1530_rader17:
     mls r0, r6, r12, r0
     strh r0, [r11, #158]
     vmov r0, s16
-    smlsdx r6, r5, r1, r0
-    smlad r6, r2, r7, r6
-    smlad r6, r3, r8, r6
-    smlad r6, r4, r9, r6
+    smlsdx r6, r5, r4, r0
+    smlad r6, r1, r7, r6
+    smlad r6, r2, r8, r6
+    smlad r6, r3, r9, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -1522,10 +1522,10 @@ mr1530_rader17:
     mls r0, r6, r12, r0
     strh r0, [r11, #138]
     vmov r0, s15
-    smlsdx r6, r9, r1, r0
-    smlsdx r6, r5, r2, r6
-    smlad r6, r3, r7, r6
-    smlad r6, r4, r8, r6
+    smlsdx r6, r9, r4, r0
+    smlsdx r6, r5, r1, r6
+    smlad r6, r2, r7, r6
+    smlad r6, r3, r8, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -1534,10 +1534,10 @@ mr1530_rader17:
     mls r0, r6, r12, r0
     strh r0, [r11, #98]
     vmov r0, s14
-    smlsdx r6, r8, r1, r0
-    smlsdx r6, r9, r2, r6
-    smlsdx r6, r5, r3, r6
-    smlad r6, r4, r7, r6
+    smlsdx r6, r8, r4, r0
+    smlsdx r6, r9, r1, r6
+    smlsdx r6, r5, r2, r6
+    smlad r6, r3, r7, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -1546,10 +1546,10 @@ mr1530_rader17:
     mls r0, r6, r12, r0
     strh r0, [r11, #58]
     vmov r0, s13
-    smlsdx r1, r7, r1, r0
-    smlsdx r1, r8, r2, r1
-    smlsdx r1, r9, r3, r1
-    smlsdx r1, r5, r4, r1
+    smlsdx r4, r7, r4, r0
+    smlsdx r1, r8, r1, r4
+    smlsdx r1, r9, r2, r1
+    smlsdx r1, r5, r3, r1
     rsb r0, r1, r0, lsl #1
     smmulr r2, r1, r10
     mls r1, r2, r12, r1
@@ -1632,67 +1632,67 @@ mr1530_radix9:
     vmov r6, s2
     ldrsh r7, [r6], #2
     vmov s2, r6
-    ldrsh r6, [r1], #18
-    ldrsh r8, [r1, #322]
-    ldrh r9, [r1, #662]
-    ldrsh r10, [r1, #1002]
-    ldrsh r11, [r1, #1342]
-    lsl r8, r8, #16
-    lsl r11, r11, #16
+    ldrsh r6, [r1, #340]
+    ldrh r8, [r1, #680]
+    ldrsh r9, [r1, #1020]
+    ldrsh r10, [r1, #1360]
+    ldrsh r11, [r1], #18
+    lsl r6, r6, #16
     lsl r10, r10, #16
+    lsl r9, r9, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r8, r11
-    sadd16 r7, r7, r9
-    ssub16 r8, r8, r9
-    ssub16 r9, r11, r9
+    sadd16 r7, r6, r10
+    sadd16 r7, r7, r8
+    ssub16 r6, r6, r8
+    ssub16 r8, r10, r8
     /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smlad r12, r10, r11, r6
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r4, r12
-    smmulr lr, r11, r2
-    mls r11, lr, r3, r11
-    strh r11, [r0, #2160]
+    mov r10, #0x10001
+    smlad r12, r9, r10, r11
+    smlad r10, r7, r10, r12
+    strh r10, [r0, #2880]
+    smladx r10, r7, r4, r12
+    smmulr lr, r10, r2
+    mls r10, lr, r3, r10
+    strh r10, [r0, #2160]
     smlad r7, r7, r4, r12
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r10, r4, r6
-    smlad r11, r8, r5, r7
-    vmov r12, s7
-    smladx r11, r9, r12, r11
-    smmulr lr, r11, r2
-    mls r11, lr, r3, r11
-    strh r11, [r0, #0]
-    smladx r11, r8, r12, r7
-    vmov lr, s8
-    smlad r11, r9, lr, r11
-    smmulr r12, r11, r2
-    mls r11, r12, r3, r11
-    strh r11, [r0, #720]
-    smlad r7, r8, lr, r7
-    smlad r7, r9, r5, r7
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r6, r10, r4, r6
-    smladx r7, r8, lr, r6
-    smladx r7, r9, r5, r7
     smmulr r10, r7, r2
     mls r7, r10, r3, r7
-    strh r7, [r0, #1800]
-    vmov r7, s7
-    smlad r10, r8, r7, r6
-    smladx r10, r9, lr, r10
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r9, r4, r11
+    smlad r10, r6, r5, r7
+    vmov r12, s7
+    smladx r10, r8, r12, r10
+    smmulr lr, r10, r2
+    mls r10, lr, r3, r10
+    strh r10, [r0, #0]
+    smladx r10, r6, r12, r7
+    vmov lr, s8
+    smlad r10, r8, lr, r10
+    smmulr r12, r10, r2
+    mls r10, r12, r3, r10
+    strh r10, [r0, #720]
+    smlad r7, r6, lr, r7
+    smlad r7, r8, r5, r7
+    smmulr r10, r7, r2
+    mls r7, r10, r3, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r9, r4, r11
+    smladx r9, r6, lr, r7
+    smladx r9, r8, r5, r9
+    smmulr r10, r9, r2
+    mls r9, r10, r3, r9
+    strh r9, [r0, #1800]
+    vmov r9, s7
+    smlad r10, r6, r9, r7
+    smladx r10, r8, lr, r10
     smmulr r11, r10, r2
     mls r10, r11, r3, r10
     strh r10, [r0, #1080]
-    smladx r6, r8, r5, r6
-    smlad r6, r9, r7, r6
+    smladx r6, r6, r5, r7
+    smlad r6, r8, r9, r6
     smmulr r7, r6, r2
     mls r6, r7, r3, r6
     strh r6, [r0, #360]
@@ -1717,665 +1717,12 @@ mr1530_radix9:
     vmov r6, s2
     ldrsh r7, [r6], #2
     vmov s2, r6
-    ldrsh r6, [r1], #18
-    ldrsh r8, [r1, #322]
-    ldrsh r9, [r1, #662]
-    ldrh r10, [r1, #1002]
-    ldrsh r11, [r1, #1342]
-    pkhbt r6, r6, r9, lsl #16
-    lsl r9, r11, #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r6, r10
-    /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smlad r12, r9, r11, r8
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r4, r12
-    smmulr lr, r11, r2
-    mls r11, lr, r3, r11
-    strh r11, [r0, #2160]
-    smlad r7, r7, r4, r12
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r9, r4, r8
-    vmov r11, s6
-    smlad r12, r6, r11, r7
-    smlad r12, r10, r5, r12
-    smmulr lr, r12, r2
-    mls r12, lr, r3, r12
-    strh r12, [r0, #0]
-    vmov r12, s7
-    smladx lr, r6, r12, r7
-    smlad lr, r10, r11, lr
-    smmulr r11, lr, r2
-    mls r11, r11, r3, lr
-    strh r11, [r0, #720]
-    smlad r7, r6, r5, r7
-    smladx r7, r10, r12, r7
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r7, r9, r4, r8
-    smladx r8, r6, r5, r7
-    smlad r8, r10, r12, r8
-    smmulr r9, r8, r2
-    mls r8, r9, r3, r8
-    strh r8, [r0, #1800]
-    smlad r8, r6, r12, r7
-    vmov r9, s6
-    smladx r8, r10, r9, r8
-    smmulr r11, r8, r2
-    mls r8, r11, r3, r8
-    strh r8, [r0, #1080]
-    smladx r6, r6, r9, r7
-    smladx r6, r10, r5, r6
-    smmulr r7, r6, r2
-    mls r6, r7, r3, r6
-    strh r6, [r0, #360]
-    vmov r6, s3
-    cmp r1, r6
-    bne 2b
-    vmov s0, r0
-    vmov s1, r1
-    /* Columns 2, 11, ..., 74 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    mov r4, #0x11ef
-    vmov r5, s6
-    vmov r6, s8
-    vmov r7, s4
-3:
-    ldrsh r8, [r2], #2
-    ldrsh r9, [r1], #18
-    ldrsh r10, [r1, #322]
-    ldrsh r11, [r1, #662]
-    ldrsh r12, [r1, #1002]
-    ldrsh lr, [r1, #1342]
-    pkhbt r10, r10, r12, lsl #16
-    pkhbt r9, lr, r9, lsl #16
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r10, r9
-    /* Second layer: the points 0, 3 and 6 */
-    mov r12, #0x10001
-    smlad r12, r8, r12, r11
-    strh r12, [r0, #2880]
-    smladx r12, r8, r7, r11
-    smmulr lr, r12, r3
-    mls r12, lr, r4, r12
-    strh r12, [r0, #2160]
-    smlad r8, r8, r7, r11
-    smmulr r12, r8, r3
-    mls r8, r12, r4, r8
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smlad r8, r10, r5, r11
-    smlad r8, r9, r6, r8
-    smmulr r12, r8, r3
-    mls r8, r12, r4, r8
-    strh r8, [r0, #0]
-    vmov r8, s7
-    smladx r12, r10, r8, r11
-    smlad r12, r9, r5, r12
-    smmulr lr, r12, r3
-    mls r12, lr, r4, r12
-    strh r12, [r0, #720]
-    smlad r12, r10, r6, r11
-    smladx r12, r9, r8, r12
-    smmulr lr, r12, r3
-    mls r12, lr, r4, r12
-    strh r12, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smladx r12, r10, r6, r11
-    smlad r12, r9, r8, r12
-    smmulr lr, r12, r3
-    mls r12, lr, r4, r12
-    strh r12, [r0, #1800]
-    smlad r8, r10, r8, r11
-    smladx r8, r9, r5, r8
-    smmulr r12, r8, r3
-    mls r8, r12, r4, r8
-    strh r8, [r0, #1080]
-    smladx r8, r10, r5, r11
-    smladx r8, r9, r6, r8
-    smmulr r9, r8, r3
-    mls r8, r9, r4, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 3b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 3, 12, ..., 75 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s5
-    mov r3, #0x11ef
-    vmov r4, s4
-    vmov r5, s8
-4:
-    vmov r6, s2
-    ldrsh r7, [r6], #2
-    vmov s2, r6
-    ldrh r6, [r1], #18
-    ldrsh r8, [r1, #322]
-    ldrsh r9, [r1, #662]
-    ldrsh r10, [r1, #1002]
-    ldrsh r11, [r1, #1342]
-    pkhbt r9, r9, r11, lsl #16
-    lsl r8, r8, #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r9, r8
-    /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smlad r12, r6, r11, r10
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r4, r12
-    smmulr lr, r11, r2
-    mls r11, lr, r3, r11
-    strh r11, [r0, #2160]
-    smlad r7, r7, r4, r12
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r6, r4, r10
-    vmov r11, s6
-    smlad r12, r9, r11, r7
-    smlad r12, r8, r5, r12
-    smmulr lr, r12, r2
-    mls r12, lr, r3, r12
-    strh r12, [r0, #0]
-    vmov r12, s7
-    smladx lr, r9, r12, r7
-    smlad lr, r8, r11, lr
-    smmulr r11, lr, r2
-    mls r11, r11, r3, lr
-    strh r11, [r0, #720]
-    smlad r7, r9, r5, r7
-    smladx r7, r8, r12, r7
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r6, r6, r4, r10
-    smladx r7, r9, r5, r6
-    smlad r7, r8, r12, r7
-    smmulr r10, r7, r2
-    mls r7, r10, r3, r7
-    strh r7, [r0, #1800]
-    smlad r7, r9, r12, r6
-    vmov r10, s6
-    smladx r7, r8, r10, r7
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #1080]
-    smladx r6, r9, r10, r6
-    smladx r6, r8, r5, r6
-    smmulr r7, r6, r2
-    mls r6, r7, r3, r6
-    strh r6, [r0, #360]
-    vmov r6, s3
-    cmp r1, r6
-    bne 4b
-    vmov s0, r0
-    vmov s1, r1
-    /* Columns 4, 13, ..., 76 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s5
-    mov r3, #0x11ef
-    vmov r4, s4
-    vmov r5, s6
-5:
-    vmov r6, s2
-    ldrsh r7, [r6], #2
-    vmov s2, r6
-    ldrh r6, [r1], #18
-    ldrh r8, [r1, #322]
-    ldrsh r9, [r1, #662]
-    ldrh r10, [r1, #1002]
-    ldrsh r11, [r1, #1342]
-    lsl r9, r9, #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r10, r6
-    sadd16 r7, r7, r9
-    ssub16 r10, r10, r9
-    ssub16 r6, r6, r9
-    /* Second layer: the points 0, 3 and 6 */
-    mov r9, #0x10001
-    smlad r12, r8, r9, r11
-    smlad r9, r7, r9, r12
-    strh r9, [r0, #2880]
-    smladx r9, r7, r4, r12
-    smmulr lr, r9, r2
-    mls r9, lr, r3, r9
-    strh r9, [r0, #2160]
-    smlad r7, r7, r4, r12
-    smmulr r9, r7, r2
-    mls r7, r9, r3, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smladx r7, r8, r4, r11
-    smlad r9, r10, r5, r7
-    vmov r12, s7
-    smladx r9, r6, r12, r9
-    smmulr lr, r9, r2
-    mls r9, lr, r3, r9
-    strh r9, [r0, #0]
-    smladx r9, r10, r12, r7
-    vmov lr, s8
-    smlad r9, r6, lr, r9
-    smmulr r12, r9, r2
-    mls r9, r12, r3, r9
-    strh r9, [r0, #720]
-    smlad r7, r10, lr, r7
-    smlad r7, r6, r5, r7
-    smmulr r9, r7, r2
-    mls r7, r9, r3, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smlad r7, r8, r4, r11
-    smladx r8, r10, lr, r7
-    smladx r8, r6, r5, r8
-    smmulr r9, r8, r2
-    mls r8, r9, r3, r8
-    strh r8, [r0, #1800]
-    vmov r8, s7
-    smlad r9, r10, r8, r7
-    smladx r9, r6, lr, r9
-    smmulr r11, r9, r2
-    mls r9, r11, r3, r9
-    strh r9, [r0, #1080]
-    smladx r7, r10, r5, r7
-    smlad r6, r6, r8, r7
-    smmulr r7, r6, r2
-    mls r6, r7, r3, r6
-    strh r6, [r0, #360]
-    vmov r6, s3
-    cmp r1, r6
-    bne 5b
-    vmov s0, r0
-    vmov s1, r1
-    /* Columns 5, 14, ..., 77 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    mov r4, #0x11ef
-    vmov r5, s4
-    vmov r6, s6
-6:
-    ldrsh r7, [r2], #2
-    ldrsh r8, [r1], #18
-    ldrsh r9, [r1, #322]
-    ldrh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
-    ldrh r12, [r1, #1342]
-    pkhbt r8, r9, r8, lsl #16
-    lsl r9, r11, #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r12, r8
-    sadd16 r7, r7, r9
-    ssub16 r11, r12, r9
-    ssub16 r8, r8, r9
-    /* Second layer: the points 0, 3 and 6 */
-    mov r9, #0x10001
-    smuad r12, r10, r9
-    smlad r9, r7, r9, r12
-    strh r9, [r0, #2880]
-    smladx r9, r7, r5, r12
-    smmulr lr, r9, r3
-    mls r9, lr, r4, r9
-    strh r9, [r0, #2160]
-    smlad r7, r7, r5, r12
-    smmulr r9, r7, r3
-    mls r7, r9, r4, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r7, r10, r5
-    smlad r9, r11, r6, r7
-    vmov r12, s7
-    smladx r9, r8, r12, r9
-    smmulr lr, r9, r3
-    mls r9, lr, r4, r9
-    strh r9, [r0, #0]
-    smladx r9, r11, r12, r7
-    vmov lr, s8
-    smlad r9, r8, lr, r9
-    smmulr r12, r9, r3
-    mls r9, r12, r4, r9
-    strh r9, [r0, #720]
-    smlad r7, r11, lr, r7
-    smlad r7, r8, r6, r7
-    smmulr r9, r7, r3
-    mls r7, r9, r4, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r7, r10, r5
-    smladx r9, r11, lr, r7
-    smladx r9, r8, r6, r9
-    smmulr r10, r9, r3
-    mls r9, r10, r4, r9
-    strh r9, [r0, #1800]
-    vmov r9, s7
-    smlad r10, r11, r9, r7
-    smladx r10, r8, lr, r10
-    smmulr r12, r10, r3
-    mls r10, r12, r4, r10
-    strh r10, [r0, #1080]
-    smladx r7, r11, r6, r7
-    smlad r7, r8, r9, r7
-    smmulr r8, r7, r3
-    mls r7, r8, r4, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 6b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 6, 15, ..., 78 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    mov r4, #0x11ef
-    vmov r5, s4
-    vmov r6, s7
-7:
-    ldrsh r7, [r2], #2
-    ldrsh r8, [r1], #18
-    ldrsh r9, [r1, #322]
-    ldrsh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
-    ldrsh r12, [r1, #1342]
-    pkhbt r9, r10, r9, lsl #16
-    lsl r10, r12, #16
+    ldrsh r6, [r1, #340]
+    ldrsh r8, [r1, #680]
+    ldrh r9, [r1, #1020]
+    ldrsh r10, [r1, #1360]
+    ldrsh r11, [r1], #18
     pkhbt r8, r11, r8, lsl #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r9, r10
-    /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smuad r12, r8, r11
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r5, r12
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #2160]
-    smlad r7, r7, r5, r12
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r7, r8, r5
-    smladx r11, r9, r6, r7
-    vmov r12, s8
-    smlad r11, r10, r12, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #0]
-    smlad r11, r9, r12, r7
-    vmov lr, s6
-    smlad r11, r10, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #720]
-    smlad r7, r9, lr, r7
-    smladx r7, r10, r6, r7
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r7, r8, r5
-    smladx r8, r9, lr, r7
-    smlad r8, r10, r6, r8
-    smmulr r11, r8, r3
-    mls r8, r11, r4, r8
-    strh r8, [r0, #1800]
-    vmov r8, s8
-    smladx r11, r9, r8, r7
-    smladx r11, r10, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #1080]
-    smlad r7, r9, r6, r7
-    smladx r7, r10, r8, r7
-    smmulr r8, r7, r3
-    mls r7, r8, r4, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 7b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 7, 16, ..., 79 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    mov r4, #0x11ef
-    vmov r5, s4
-    vmov r6, s7
-8:
-    ldrsh r7, [r2], #2
-    ldrh r8, [r1], #18
-    ldrsh r9, [r1, #322]
-    ldrsh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
-    ldrsh r12, [r1, #1342]
-    pkhbt r10, r11, r10, lsl #16
-    pkhbt r9, r12, r9, lsl #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r10, r8
-    /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smuad r12, r9, r11
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r5, r12
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #2160]
-    smlad r7, r7, r5, r12
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r7, r9, r5
-    smladx r11, r10, r6, r7
-    vmov r12, s8
-    smlad r11, r8, r12, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #0]
-    smlad r11, r10, r12, r7
-    vmov lr, s6
-    smlad r11, r8, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #720]
-    smlad r7, r10, lr, r7
-    smladx r7, r8, r6, r7
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r7, r9, r5
-    smladx r9, r10, lr, r7
-    smlad r9, r8, r6, r9
-    smmulr r11, r9, r3
-    mls r9, r11, r4, r9
-    strh r9, [r0, #1800]
-    vmov r9, s8
-    smladx r11, r10, r9, r7
-    smladx r11, r8, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #1080]
-    smlad r7, r10, r6, r7
-    smladx r7, r8, r9, r7
-    smmulr r8, r7, r3
-    mls r7, r8, r4, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 8b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 8, 17, ..., 80 */
-    vmov r0, s1
-    sub r0, r0, #160
-    vmov s1, r0
-    add r0, r0, #162
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    mov r4, #0x11ef
-    vmov r5, s4
-    vmov r6, s6
-9:
-    ldrsh r7, [r2], #2
-    ldrsh r8, [r1], #18
-    ldrh r9, [r1, #322]
-    ldrsh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
-    ldrsh r12, [r1, #1342]
-    lsl r8, r8, #16
-    pkhbt r11, r12, r11, lsl #16
-    lsl r10, r10, #16
-    add r0, r0, r7
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r8, r11
-    sadd16 r7, r7, r9
-    ssub16 r8, r8, r9
-    ssub16 r9, r11, r9
-    /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smuad r12, r10, r11
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r5, r12
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #2160]
-    smlad r7, r7, r5, r12
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
-    strh r7, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smuadx r7, r10, r5
-    smlad r11, r8, r6, r7
-    vmov r12, s7
-    smladx r11, r9, r12, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #0]
-    smladx r11, r8, r12, r7
-    vmov lr, s8
-    smlad r11, r9, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #720]
-    smlad r7, r8, lr, r7
-    smlad r7, r9, r6, r7
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
-    strh r7, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smuad r7, r10, r5
-    smladx r10, r8, lr, r7
-    smladx r10, r9, r6, r10
-    smmulr r11, r10, r3
-    mls r10, r11, r4, r10
-    strh r10, [r0, #1800]
-    vmov r10, s7
-    smlad r11, r8, r10, r7
-    smladx r11, r9, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #1080]
-    smladx r7, r8, r6, r7
-    smlad r7, r9, r10, r7
-    smmulr r8, r7, r3
-    mls r7, r8, r4, r7
-    strh r7, [r0, #360]
-    vmov r7, s3
-    cmp r1, r7
-    bne 9b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 81, 90, ..., 162 */
-    vmov r0, s1
-    sub r0, r0, #16
-    vmov s1, r0
-    add r0, r0, #180
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s5
-    mov r3, #0x11ef
-    vmov r4, s4
-    vmov r5, s8
-10:
-    vmov r6, s2
-    ldrsh r7, [r6], #2
-    vmov s2, r6
-    ldrsh r6, [r1], #18
-    ldrsh r8, [r1, #322]
-    ldrh r9, [r1, #662]
-    ldrsh r10, [r1, #1002]
-    lsl r8, r8, #16
     lsl r10, r10, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
@@ -2432,14 +1779,14 @@ mr1530_radix9:
     strh r6, [r0, #360]
     vmov r6, s3
     cmp r1, r6
-    bne 10b
+    bne 2b
     vmov s0, r0
     vmov s1, r1
-    /* Columns 82, 91, ..., 163 */
+    /* Columns 2, 11, ..., 74 */
     vmov r0, s1
-    sub r0, r0, #178
+    sub r0, r0, #160
     vmov s1, r0
-    add r0, r0, #180
+    add r0, r0, #162
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -2449,148 +1796,74 @@ mr1530_radix9:
     vmov r5, s6
     vmov r6, s8
     vmov r7, s4
-11:
+3:
     ldrsh r8, [r2], #2
-    ldrsh r9, [r1], #18
-    ldrsh r10, [r1, #322]
-    ldrsh r11, [r1, #662]
-    ldrh r12, [r1, #1002]
+    ldrsh r9, [r1, #340]
+    ldrsh r10, [r1, #680]
+    ldrsh r11, [r1, #1020]
+    ldrsh r12, [r1, #1360]
+    ldrsh lr, [r1], #18
     pkhbt r9, r9, r11, lsl #16
+    pkhbt r11, r12, lr, lsl #16
     add r0, r0, r8
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r9, r12
-    /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smlad r11, r8, r11, r10
-    strh r11, [r0, #2880]
-    smladx r11, r8, r7, r10
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #2160]
-    smlad r8, r8, r7, r10
-    smmulr r11, r8, r3
-    mls r8, r11, r4, r8
-    strh r8, [r0, #2520]
-    /* Second layer: the points 1, 4 and 7 */
-    smlad r8, r9, r5, r10
-    smlad r8, r12, r6, r8
-    smmulr r11, r8, r3
-    mls r8, r11, r4, r8
-    strh r8, [r0, #0]
-    vmov r8, s7
-    smladx r11, r9, r8, r10
-    smlad r11, r12, r5, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #720]
-    smlad r11, r9, r6, r10
-    smladx r11, r12, r8, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #1440]
-    /* Second layer: the points 2, 5 and 8 */
-    smladx r11, r9, r6, r10
-    smlad r11, r12, r8, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #1800]
-    smlad r8, r9, r8, r10
-    smladx r8, r12, r5, r8
-    smmulr r11, r8, r3
-    mls r8, r11, r4, r8
-    strh r8, [r0, #1080]
-    smladx r8, r9, r5, r10
-    smladx r8, r12, r6, r8
-    smmulr r9, r8, r3
-    mls r8, r9, r4, r8
-    strh r8, [r0, #360]
-    vmov r8, s3
-    cmp r1, r8
-    bne 11b
-    vmov s0, r0
-    vmov s1, r1
-    vmov s2, r2
-    /* Columns 83, 92, ..., 164 */
-    vmov r0, s1
-    sub r0, r0, #178
-    vmov s1, r0
-    add r0, r0, #180
-    vmov s3, r0
-    vmov r0, s0
-    vmov r1, s1
-    vmov r2, s2
-    vmov r3, s5
-    mov r4, #0x11ef
-    vmov r5, s6
-    vmov r6, s8
-    vmov r7, s4
-12:
-    ldrsh r8, [r2], #2
-    ldrsh r9, [r1], #18
-    ldrsh r10, [r1, #322]
-    ldrsh r11, [r1, #662]
-    ldrsh r12, [r1, #1002]
-    pkhbt r10, r10, r12, lsl #16
-    lsl r9, r9, #16
-    add r0, r0, r8
-    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r8, r10, r9
+    sadd16 r8, r9, r11
     /* Second layer: the points 0, 3 and 6 */
     mov r12, #0x10001
-    smlad r12, r8, r12, r11
+    smlad r12, r8, r12, r10
     strh r12, [r0, #2880]
-    smladx r12, r8, r7, r11
+    smladx r12, r8, r7, r10
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #2160]
-    smlad r8, r8, r7, r11
+    smlad r8, r8, r7, r10
     smmulr r12, r8, r3
     mls r8, r12, r4, r8
     strh r8, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smlad r8, r10, r5, r11
-    smlad r8, r9, r6, r8
+    smlad r8, r9, r5, r10
+    smlad r8, r11, r6, r8
     smmulr r12, r8, r3
     mls r8, r12, r4, r8
     strh r8, [r0, #0]
     vmov r8, s7
-    smladx r12, r10, r8, r11
-    smlad r12, r9, r5, r12
+    smladx r12, r9, r8, r10
+    smlad r12, r11, r5, r12
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #720]
-    smlad r12, r10, r6, r11
-    smladx r12, r9, r8, r12
+    smlad r12, r9, r6, r10
+    smladx r12, r11, r8, r12
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smladx r12, r10, r6, r11
-    smlad r12, r9, r8, r12
+    smladx r12, r9, r6, r10
+    smlad r12, r11, r8, r12
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #1800]
-    smlad r8, r10, r8, r11
-    smladx r8, r9, r5, r8
+    smlad r8, r9, r8, r10
+    smladx r8, r11, r5, r8
     smmulr r12, r8, r3
     mls r8, r12, r4, r8
     strh r8, [r0, #1080]
-    smladx r8, r10, r5, r11
-    smladx r8, r9, r6, r8
+    smladx r8, r9, r5, r10
+    smladx r8, r11, r6, r8
     smmulr r9, r8, r3
     mls r8, r9, r4, r8
     strh r8, [r0, #360]
     vmov r8, s3
     cmp r1, r8
-    bne 12b
+    bne 3b
     vmov s0, r0
     vmov s1, r1
     vmov s2, r2
-    /* Columns 84, 93, ..., 165 */
+    /* Columns 3, 12, ..., 75 */
     vmov r0, s1
-    sub r0, r0, #178
+    sub r0, r0, #160
     vmov s1, r0
-    add r0, r0, #180
+    add r0, r0, #162
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -2598,18 +1871,103 @@ mr1530_radix9:
     mov r3, #0x11ef
     vmov r4, s4
     vmov r5, s8
-13:
+4:
     vmov r6, s2
     ldrsh r7, [r6], #2
     vmov s2, r6
-    ldrh r6, [r1], #18
-    ldrsh r8, [r1, #322]
-    ldrh r9, [r1, #662]
-    ldrsh r10, [r1, #1002]
+    ldrsh r6, [r1, #340]
+    ldrsh r8, [r1, #680]
+    ldrsh r9, [r1, #1020]
+    ldrsh r10, [r1, #1360]
+    ldrh r11, [r1], #18
+    pkhbt r8, r8, r10, lsl #16
+    lsl r6, r6, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r8, r6
+    /* Second layer: the points 0, 3 and 6 */
+    mov r10, #0x10001
+    smlad r12, r11, r10, r9
+    smlad r10, r7, r10, r12
+    strh r10, [r0, #2880]
+    smladx r10, r7, r4, r12
+    smmulr lr, r10, r2
+    mls r10, lr, r3, r10
+    strh r10, [r0, #2160]
+    smlad r7, r7, r4, r12
+    smmulr r10, r7, r2
+    mls r7, r10, r3, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r11, r4, r9
+    vmov r10, s6
+    smlad r12, r8, r10, r7
+    smlad r12, r6, r5, r12
+    smmulr lr, r12, r2
+    mls r12, lr, r3, r12
+    strh r12, [r0, #0]
+    vmov r12, s7
+    smladx lr, r8, r12, r7
+    smlad lr, r6, r10, lr
+    smmulr r10, lr, r2
+    mls r10, r10, r3, lr
+    strh r10, [r0, #720]
+    smlad r7, r8, r5, r7
+    smladx r7, r6, r12, r7
+    smmulr r10, r7, r2
+    mls r7, r10, r3, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r11, r4, r9
+    smladx r9, r8, r5, r7
+    smlad r9, r6, r12, r9
+    smmulr r10, r9, r2
+    mls r9, r10, r3, r9
+    strh r9, [r0, #1800]
+    smlad r9, r8, r12, r7
+    vmov r10, s6
+    smladx r9, r6, r10, r9
+    smmulr r11, r9, r2
+    mls r9, r11, r3, r9
+    strh r9, [r0, #1080]
+    smladx r7, r8, r10, r7
+    smladx r6, r6, r5, r7
+    smmulr r7, r6, r2
+    mls r6, r7, r3, r6
+    strh r6, [r0, #360]
+    vmov r6, s3
+    cmp r1, r6
+    bne 4b
+    vmov s0, r0
+    vmov s1, r1
+    /* Columns 4, 13, ..., 76 */
+    vmov r0, s1
+    sub r0, r0, #160
+    vmov s1, r0
+    add r0, r0, #162
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s5
+    mov r3, #0x11ef
+    vmov r4, s4
+    vmov r5, s6
+5:
+    vmov r6, s2
+    ldrsh r7, [r6], #2
+    vmov s2, r6
+    ldrh r6, [r1, #340]
+    ldrsh r8, [r1, #680]
+    ldrh r9, [r1, #1020]
+    ldrsh r10, [r1, #1360]
+    ldrh r11, [r1], #18
     lsl r8, r8, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r9, r8
+    sadd16 r7, r9, r11
+    sadd16 r7, r7, r8
+    ssub16 r9, r9, r8
+    ssub16 r8, r11, r8
     /* Second layer: the points 0, 3 and 6 */
     mov r11, #0x10001
     smlad r12, r6, r11, r10
@@ -2625,51 +1983,51 @@ mr1530_radix9:
     strh r7, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
     smladx r7, r6, r4, r10
-    vmov r11, s6
-    smlad r12, r9, r11, r7
-    smlad r12, r8, r5, r12
-    smmulr lr, r12, r2
-    mls r12, lr, r3, r12
-    strh r12, [r0, #0]
+    smlad r11, r9, r5, r7
     vmov r12, s7
-    smladx lr, r9, r12, r7
-    smlad lr, r8, r11, lr
-    smmulr r11, lr, r2
-    mls r11, r11, r3, lr
+    smladx r11, r8, r12, r11
+    smmulr lr, r11, r2
+    mls r11, lr, r3, r11
+    strh r11, [r0, #0]
+    smladx r11, r9, r12, r7
+    vmov lr, s8
+    smlad r11, r8, lr, r11
+    smmulr r12, r11, r2
+    mls r11, r12, r3, r11
     strh r11, [r0, #720]
-    smlad r7, r9, r5, r7
-    smladx r7, r8, r12, r7
+    smlad r7, r9, lr, r7
+    smlad r7, r8, r5, r7
     smmulr r11, r7, r2
     mls r7, r11, r3, r7
     strh r7, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
     smlad r6, r6, r4, r10
-    smladx r7, r9, r5, r6
-    smlad r7, r8, r12, r7
+    smladx r7, r9, lr, r6
+    smladx r7, r8, r5, r7
     smmulr r10, r7, r2
     mls r7, r10, r3, r7
     strh r7, [r0, #1800]
-    smlad r7, r9, r12, r6
-    vmov r10, s6
-    smladx r7, r8, r10, r7
-    smmulr r11, r7, r2
-    mls r7, r11, r3, r7
-    strh r7, [r0, #1080]
-    smladx r6, r9, r10, r6
-    smladx r6, r8, r5, r6
+    vmov r7, s7
+    smlad r10, r9, r7, r6
+    smladx r10, r8, lr, r10
+    smmulr r11, r10, r2
+    mls r10, r11, r3, r10
+    strh r10, [r0, #1080]
+    smladx r6, r9, r5, r6
+    smlad r6, r8, r7, r6
     smmulr r7, r6, r2
     mls r6, r7, r3, r6
     strh r6, [r0, #360]
     vmov r6, s3
     cmp r1, r6
-    bne 13b
+    bne 5b
     vmov s0, r0
     vmov s1, r1
-    /* Columns 85, 94, ..., 166 */
+    /* Columns 5, 14, ..., 77 */
     vmov r0, s1
-    sub r0, r0, #178
+    sub r0, r0, #160
     vmov s1, r0
-    add r0, r0, #180
+    add r0, r0, #162
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -2678,12 +2036,14 @@ mr1530_radix9:
     mov r4, #0x11ef
     vmov r5, s4
     vmov r6, s6
-14:
+6:
     ldrsh r7, [r2], #2
-    ldrh r8, [r1], #18
-    ldrh r9, [r1, #322]
-    ldrsh r10, [r1, #662]
-    ldrh r11, [r1, #1002]
+    ldrsh r8, [r1, #340]
+    ldrh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrh r11, [r1, #1360]
+    ldrsh r12, [r1], #18
+    pkhbt r8, r8, r12, lsl #16
     lsl r10, r10, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
@@ -2743,15 +2103,15 @@ mr1530_radix9:
     strh r7, [r0, #360]
     vmov r7, s3
     cmp r1, r7
-    bne 14b
+    bne 6b
     vmov s0, r0
     vmov s1, r1
     vmov s2, r2
-    /* Columns 86, 95, ..., 167 */
+    /* Columns 6, 15, ..., 78 */
     vmov r0, s1
-    sub r0, r0, #178
+    sub r0, r0, #160
     vmov s1, r0
-    add r0, r0, #180
+    add r0, r0, #162
     vmov s3, r0
     vmov r0, s0
     vmov r1, s1
@@ -2760,14 +2120,16 @@ mr1530_radix9:
     mov r4, #0x11ef
     vmov r5, s4
     vmov r6, s7
-15:
+7:
     ldrsh r7, [r2], #2
-    ldrsh r8, [r1], #18
-    ldrsh r9, [r1, #322]
-    ldrh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
+    ldrsh r8, [r1, #340]
+    ldrsh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrsh r11, [r1, #1360]
+    ldrsh r12, [r1], #18
     pkhbt r8, r9, r8, lsl #16
     lsl r9, r11, #16
+    pkhbt r10, r10, r12, lsl #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
     sadd16 r7, r8, r9
@@ -2823,6 +2185,644 @@ mr1530_radix9:
     strh r7, [r0, #360]
     vmov r7, s3
     cmp r1, r7
+    bne 7b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 7, 16, ..., 79 */
+    vmov r0, s1
+    sub r0, r0, #160
+    vmov s1, r0
+    add r0, r0, #162
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    mov r4, #0x11ef
+    vmov r5, s4
+    vmov r6, s7
+8:
+    ldrsh r7, [r2], #2
+    ldrsh r8, [r1, #340]
+    ldrsh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrsh r11, [r1, #1360]
+    ldrh r12, [r1], #18
+    pkhbt r9, r10, r9, lsl #16
+    pkhbt r8, r11, r8, lsl #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r9, r12
+    /* Second layer: the points 0, 3 and 6 */
+    mov r10, #0x10001
+    smuad r11, r8, r10
+    smlad r10, r7, r10, r11
+    strh r10, [r0, #2880]
+    smladx r10, r7, r5, r11
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #2160]
+    smlad r7, r7, r5, r11
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r7, r8, r5
+    smladx r10, r9, r6, r7
+    vmov r11, s8
+    smlad r10, r12, r11, r10
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #0]
+    smlad r10, r9, r11, r7
+    vmov lr, s6
+    smlad r10, r12, lr, r10
+    smmulr r11, r10, r3
+    mls r10, r11, r4, r10
+    strh r10, [r0, #720]
+    smlad r7, r9, lr, r7
+    smladx r7, r12, r6, r7
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r7, r8, r5
+    smladx r8, r9, lr, r7
+    smlad r8, r12, r6, r8
+    smmulr r10, r8, r3
+    mls r8, r10, r4, r8
+    strh r8, [r0, #1800]
+    vmov r8, s8
+    smladx r10, r9, r8, r7
+    smladx r10, r12, lr, r10
+    smmulr r11, r10, r3
+    mls r10, r11, r4, r10
+    strh r10, [r0, #1080]
+    smlad r7, r9, r6, r7
+    smladx r7, r12, r8, r7
+    smmulr r8, r7, r3
+    mls r7, r8, r4, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
+    bne 8b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 8, 17, ..., 80 */
+    vmov r0, s1
+    sub r0, r0, #160
+    vmov s1, r0
+    add r0, r0, #162
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    mov r4, #0x11ef
+    vmov r5, s4
+    vmov r6, s6
+9:
+    ldrsh r7, [r2], #2
+    ldrh r8, [r1, #340]
+    ldrsh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrsh r11, [r1, #1360]
+    ldrsh r12, [r1], #18
+    lsl r12, r12, #16
+    pkhbt r10, r11, r10, lsl #16
+    lsl r9, r9, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r12, r10
+    sadd16 r7, r7, r8
+    ssub16 r11, r12, r8
+    ssub16 r8, r10, r8
+    /* Second layer: the points 0, 3 and 6 */
+    mov r10, #0x10001
+    smuad r12, r9, r10
+    smlad r10, r7, r10, r12
+    strh r10, [r0, #2880]
+    smladx r10, r7, r5, r12
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #2160]
+    smlad r7, r7, r5, r12
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r7, r9, r5
+    smlad r10, r11, r6, r7
+    vmov r12, s7
+    smladx r10, r8, r12, r10
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #0]
+    smladx r10, r11, r12, r7
+    vmov lr, s8
+    smlad r10, r8, lr, r10
+    smmulr r12, r10, r3
+    mls r10, r12, r4, r10
+    strh r10, [r0, #720]
+    smlad r7, r11, lr, r7
+    smlad r7, r8, r6, r7
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r7, r9, r5
+    smladx r9, r11, lr, r7
+    smladx r9, r8, r6, r9
+    smmulr r10, r9, r3
+    mls r9, r10, r4, r9
+    strh r9, [r0, #1800]
+    vmov r9, s7
+    smlad r10, r11, r9, r7
+    smladx r10, r8, lr, r10
+    smmulr r12, r10, r3
+    mls r10, r12, r4, r10
+    strh r10, [r0, #1080]
+    smladx r7, r11, r6, r7
+    smlad r7, r8, r9, r7
+    smmulr r8, r7, r3
+    mls r7, r8, r4, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
+    bne 9b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 81, 90, ..., 162 */
+    vmov r0, s1
+    sub r0, r0, #16
+    vmov s1, r0
+    add r0, r0, #180
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s5
+    mov r3, #0x11ef
+    vmov r4, s4
+    vmov r5, s8
+10:
+    vmov r6, s2
+    ldrsh r7, [r6], #2
+    vmov s2, r6
+    ldrsh r6, [r1, #340]
+    ldrh r8, [r1, #680]
+    ldrsh r9, [r1, #1020]
+    ldrsh r10, [r1], #18
+    lsl r6, r6, #16
+    lsl r9, r9, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r6, r8
+    /* Second layer: the points 0, 3 and 6 */
+    mov r11, #0x10001
+    smlad r12, r9, r11, r10
+    smlad r11, r7, r11, r12
+    strh r11, [r0, #2880]
+    smladx r11, r7, r4, r12
+    smmulr lr, r11, r2
+    mls r11, lr, r3, r11
+    strh r11, [r0, #2160]
+    smlad r7, r7, r4, r12
+    smmulr r11, r7, r2
+    mls r7, r11, r3, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r9, r4, r10
+    vmov r11, s6
+    smlad r12, r6, r11, r7
+    smlad r12, r8, r5, r12
+    smmulr lr, r12, r2
+    mls r12, lr, r3, r12
+    strh r12, [r0, #0]
+    vmov r12, s7
+    smladx lr, r6, r12, r7
+    smlad lr, r8, r11, lr
+    smmulr r11, lr, r2
+    mls r11, r11, r3, lr
+    strh r11, [r0, #720]
+    smlad r7, r6, r5, r7
+    smladx r7, r8, r12, r7
+    smmulr r11, r7, r2
+    mls r7, r11, r3, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r9, r4, r10
+    smladx r9, r6, r5, r7
+    smlad r9, r8, r12, r9
+    smmulr r10, r9, r2
+    mls r9, r10, r3, r9
+    strh r9, [r0, #1800]
+    smlad r9, r6, r12, r7
+    vmov r10, s6
+    smladx r9, r8, r10, r9
+    smmulr r11, r9, r2
+    mls r9, r11, r3, r9
+    strh r9, [r0, #1080]
+    smladx r6, r6, r10, r7
+    smladx r6, r8, r5, r6
+    smmulr r7, r6, r2
+    mls r6, r7, r3, r6
+    strh r6, [r0, #360]
+    vmov r6, s3
+    cmp r1, r6
+    bne 10b
+    vmov s0, r0
+    vmov s1, r1
+    /* Columns 82, 91, ..., 163 */
+    vmov r0, s1
+    sub r0, r0, #178
+    vmov s1, r0
+    add r0, r0, #180
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    mov r4, #0x11ef
+    vmov r5, s6
+    vmov r6, s8
+    vmov r7, s4
+11:
+    ldrsh r8, [r2], #2
+    ldrsh r9, [r1, #340]
+    ldrsh r10, [r1, #680]
+    ldrh r11, [r1, #1020]
+    ldrsh r12, [r1], #18
+    pkhbt r10, r12, r10, lsl #16
+    add r0, r0, r8
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r8, r10, r11
+    /* Second layer: the points 0, 3 and 6 */
+    mov r12, #0x10001
+    smlad r12, r8, r12, r9
+    strh r12, [r0, #2880]
+    smladx r12, r8, r7, r9
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #2160]
+    smlad r8, r8, r7, r9
+    smmulr r12, r8, r3
+    mls r8, r12, r4, r8
+    strh r8, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smlad r8, r10, r5, r9
+    smlad r8, r11, r6, r8
+    smmulr r12, r8, r3
+    mls r8, r12, r4, r8
+    strh r8, [r0, #0]
+    vmov r8, s7
+    smladx r12, r10, r8, r9
+    smlad r12, r11, r5, r12
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #720]
+    smlad r12, r10, r6, r9
+    smladx r12, r11, r8, r12
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smladx r12, r10, r6, r9
+    smlad r12, r11, r8, r12
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #1800]
+    smlad r8, r10, r8, r9
+    smladx r8, r11, r5, r8
+    smmulr r12, r8, r3
+    mls r8, r12, r4, r8
+    strh r8, [r0, #1080]
+    smladx r8, r10, r5, r9
+    smladx r8, r11, r6, r8
+    smmulr r9, r8, r3
+    mls r8, r9, r4, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
+    cmp r1, r8
+    bne 11b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 83, 92, ..., 164 */
+    vmov r0, s1
+    sub r0, r0, #178
+    vmov s1, r0
+    add r0, r0, #180
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    mov r4, #0x11ef
+    vmov r5, s6
+    vmov r6, s8
+    vmov r7, s4
+12:
+    ldrsh r8, [r2], #2
+    ldrsh r9, [r1, #340]
+    ldrsh r10, [r1, #680]
+    ldrsh r11, [r1, #1020]
+    ldrsh r12, [r1], #18
+    pkhbt r9, r9, r11, lsl #16
+    lsl r11, r12, #16
+    add r0, r0, r8
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r8, r9, r11
+    /* Second layer: the points 0, 3 and 6 */
+    mov r12, #0x10001
+    smlad r12, r8, r12, r10
+    strh r12, [r0, #2880]
+    smladx r12, r8, r7, r10
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #2160]
+    smlad r8, r8, r7, r10
+    smmulr r12, r8, r3
+    mls r8, r12, r4, r8
+    strh r8, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smlad r8, r9, r5, r10
+    smlad r8, r11, r6, r8
+    smmulr r12, r8, r3
+    mls r8, r12, r4, r8
+    strh r8, [r0, #0]
+    vmov r8, s7
+    smladx r12, r9, r8, r10
+    smlad r12, r11, r5, r12
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #720]
+    smlad r12, r9, r6, r10
+    smladx r12, r11, r8, r12
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smladx r12, r9, r6, r10
+    smlad r12, r11, r8, r12
+    smmulr lr, r12, r3
+    mls r12, lr, r4, r12
+    strh r12, [r0, #1800]
+    smlad r8, r9, r8, r10
+    smladx r8, r11, r5, r8
+    smmulr r12, r8, r3
+    mls r8, r12, r4, r8
+    strh r8, [r0, #1080]
+    smladx r8, r9, r5, r10
+    smladx r8, r11, r6, r8
+    smmulr r9, r8, r3
+    mls r8, r9, r4, r8
+    strh r8, [r0, #360]
+    vmov r8, s3
+    cmp r1, r8
+    bne 12b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 84, 93, ..., 165 */
+    vmov r0, s1
+    sub r0, r0, #178
+    vmov s1, r0
+    add r0, r0, #180
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s5
+    mov r3, #0x11ef
+    vmov r4, s4
+    vmov r5, s8
+13:
+    vmov r6, s2
+    ldrsh r7, [r6], #2
+    vmov s2, r6
+    ldrsh r6, [r1, #340]
+    ldrh r8, [r1, #680]
+    ldrsh r9, [r1, #1020]
+    ldrh r10, [r1], #18
+    lsl r6, r6, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r8, r6
+    /* Second layer: the points 0, 3 and 6 */
+    mov r11, #0x10001
+    smlad r12, r10, r11, r9
+    smlad r11, r7, r11, r12
+    strh r11, [r0, #2880]
+    smladx r11, r7, r4, r12
+    smmulr lr, r11, r2
+    mls r11, lr, r3, r11
+    strh r11, [r0, #2160]
+    smlad r7, r7, r4, r12
+    smmulr r11, r7, r2
+    mls r7, r11, r3, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smladx r7, r10, r4, r9
+    vmov r11, s6
+    smlad r12, r8, r11, r7
+    smlad r12, r6, r5, r12
+    smmulr lr, r12, r2
+    mls r12, lr, r3, r12
+    strh r12, [r0, #0]
+    vmov r12, s7
+    smladx lr, r8, r12, r7
+    smlad lr, r6, r11, lr
+    smmulr r11, lr, r2
+    mls r11, r11, r3, lr
+    strh r11, [r0, #720]
+    smlad r7, r8, r5, r7
+    smladx r7, r6, r12, r7
+    smmulr r11, r7, r2
+    mls r7, r11, r3, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smlad r7, r10, r4, r9
+    smladx r9, r8, r5, r7
+    smlad r9, r6, r12, r9
+    smmulr r10, r9, r2
+    mls r9, r10, r3, r9
+    strh r9, [r0, #1800]
+    smlad r9, r8, r12, r7
+    vmov r10, s6
+    smladx r9, r6, r10, r9
+    smmulr r11, r9, r2
+    mls r9, r11, r3, r9
+    strh r9, [r0, #1080]
+    smladx r7, r8, r10, r7
+    smladx r6, r6, r5, r7
+    smmulr r7, r6, r2
+    mls r6, r7, r3, r6
+    strh r6, [r0, #360]
+    vmov r6, s3
+    cmp r1, r6
+    bne 13b
+    vmov s0, r0
+    vmov s1, r1
+    /* Columns 85, 94, ..., 166 */
+    vmov r0, s1
+    sub r0, r0, #178
+    vmov s1, r0
+    add r0, r0, #180
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    mov r4, #0x11ef
+    vmov r5, s4
+    vmov r6, s6
+14:
+    ldrsh r7, [r2], #2
+    ldrh r8, [r1, #340]
+    ldrsh r9, [r1, #680]
+    ldrh r10, [r1, #1020]
+    ldrh r11, [r1], #18
+    lsl r9, r9, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r10, r11
+    sadd16 r7, r7, r9
+    ssub16 r10, r10, r9
+    ssub16 r9, r11, r9
+    /* Second layer: the points 0, 3 and 6 */
+    mov r11, #0x10001
+    smuad r12, r8, r11
+    smlad r11, r7, r11, r12
+    strh r11, [r0, #2880]
+    smladx r11, r7, r5, r12
+    smmulr lr, r11, r3
+    mls r11, lr, r4, r11
+    strh r11, [r0, #2160]
+    smlad r7, r7, r5, r12
+    smmulr r11, r7, r3
+    mls r7, r11, r4, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r7, r8, r5
+    smlad r11, r10, r6, r7
+    vmov r12, s7
+    smladx r11, r9, r12, r11
+    smmulr lr, r11, r3
+    mls r11, lr, r4, r11
+    strh r11, [r0, #0]
+    smladx r11, r10, r12, r7
+    vmov lr, s8
+    smlad r11, r9, lr, r11
+    smmulr r12, r11, r3
+    mls r11, r12, r4, r11
+    strh r11, [r0, #720]
+    smlad r7, r10, lr, r7
+    smlad r7, r9, r6, r7
+    smmulr r11, r7, r3
+    mls r7, r11, r4, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r7, r8, r5
+    smladx r8, r10, lr, r7
+    smladx r8, r9, r6, r8
+    smmulr r11, r8, r3
+    mls r8, r11, r4, r8
+    strh r8, [r0, #1800]
+    vmov r8, s7
+    smlad r11, r10, r8, r7
+    smladx r11, r9, lr, r11
+    smmulr r12, r11, r3
+    mls r11, r12, r4, r11
+    strh r11, [r0, #1080]
+    smladx r7, r10, r6, r7
+    smlad r7, r9, r8, r7
+    smmulr r8, r7, r3
+    mls r7, r8, r4, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
+    bne 14b
+    vmov s0, r0
+    vmov s1, r1
+    vmov s2, r2
+    /* Columns 86, 95, ..., 167 */
+    vmov r0, s1
+    sub r0, r0, #178
+    vmov s1, r0
+    add r0, r0, #180
+    vmov s3, r0
+    vmov r0, s0
+    vmov r1, s1
+    vmov r2, s2
+    vmov r3, s5
+    mov r4, #0x11ef
+    vmov r5, s4
+    vmov r6, s7
+15:
+    ldrsh r7, [r2], #2
+    ldrsh r8, [r1, #340]
+    ldrh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrsh r11, [r1], #18
+    pkhbt r8, r8, r11, lsl #16
+    lsl r10, r10, #16
+    add r0, r0, r7
+    /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
+    sadd16 r7, r8, r10
+    /* Second layer: the points 0, 3 and 6 */
+    mov r11, #0x10001
+    smuad r12, r9, r11
+    smlad r11, r7, r11, r12
+    strh r11, [r0, #2880]
+    smladx r11, r7, r5, r12
+    smmulr lr, r11, r3
+    mls r11, lr, r4, r11
+    strh r11, [r0, #2160]
+    smlad r7, r7, r5, r12
+    smmulr r11, r7, r3
+    mls r7, r11, r4, r7
+    strh r7, [r0, #2520]
+    /* Second layer: the points 1, 4 and 7 */
+    smuadx r7, r9, r5
+    smladx r11, r8, r6, r7
+    vmov r12, s8
+    smlad r11, r10, r12, r11
+    smmulr lr, r11, r3
+    mls r11, lr, r4, r11
+    strh r11, [r0, #0]
+    smlad r11, r8, r12, r7
+    vmov lr, s6
+    smlad r11, r10, lr, r11
+    smmulr r12, r11, r3
+    mls r11, r12, r4, r11
+    strh r11, [r0, #720]
+    smlad r7, r8, lr, r7
+    smladx r7, r10, r6, r7
+    smmulr r11, r7, r3
+    mls r7, r11, r4, r7
+    strh r7, [r0, #1440]
+    /* Second layer: the points 2, 5 and 8 */
+    smuad r7, r9, r5
+    smladx r9, r8, lr, r7
+    smlad r9, r10, r6, r9
+    smmulr r11, r9, r3
+    mls r9, r11, r4, r9
+    strh r9, [r0, #1800]
+    vmov r9, s8
+    smladx r11, r8, r9, r7
+    smladx r11, r10, lr, r11
+    smmulr r12, r11, r3
+    mls r11, r12, r4, r11
+    strh r11, [r0, #1080]
+    smlad r7, r8, r6, r7
+    smladx r7, r10, r9, r7
+    smmulr r8, r7, r3
+    mls r7, r8, r4, r7
+    strh r7, [r0, #360]
+    vmov r7, s3
+    cmp r1, r7
     bne 15b
     vmov s0, r0
     vmov s1, r1
@@ -2844,52 +2844,52 @@ mr1530_radix9:
     vmov r8, s8
 16:
     ldrsh r9, [r2], #2
-    ldrsh r10, [r1], #18
-    ldrsh r11, [r1, #322]
-    ldrsh r12, [r1, #662]
-    ldrsh lr, [r1, #1002]
-    pkhbt r11, r12, r11, lsl #16
-    pkhbt r10, lr, r10, lsl #16
+    ldrsh r10, [r1, #340]
+    ldrsh r11, [r1, #680]
+    ldrsh r12, [r1, #1020]
+    ldrsh lr, [r1], #18
+    pkhbt r10, r11, r10, lsl #16
+    pkhbt r11, r12, lr, lsl #16
     add r0, r0, r9
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
     /* Second layer: the points 0, 3 and 6 */
-    smuad r9, r10, r6
-    smlad r12, r11, r6, r9
+    smuad r9, r11, r6
+    smlad r12, r10, r6, r9
     strh r12, [r0, #2880]
-    smladx r12, r11, r5, r9
+    smladx r12, r10, r5, r9
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #2160]
-    smlad r9, r11, r5, r9
+    smlad r9, r10, r5, r9
     smmulr r12, r9, r3
     mls r9, r12, r4, r9
     strh r9, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smuadx r9, r10, r5
-    smladx r12, r11, r7, r9
+    smuadx r9, r11, r5
+    smladx r12, r10, r7, r9
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #0]
-    smlad r12, r11, r8, r9
+    smlad r12, r10, r8, r9
     smmulr lr, r12, r3
     mls r12, lr, r4, r12
     strh r12, [r0, #720]
     vmov r12, s6
-    smlad r9, r11, r12, r9
+    smlad r9, r10, r12, r9
     smmulr lr, r9, r3
     mls r9, lr, r4, r9
     strh r9, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smuad r9, r10, r5
-    smladx r10, r11, r12, r9
-    smmulr r12, r10, r3
-    mls r10, r12, r4, r10
-    strh r10, [r0, #1800]
-    smladx r10, r11, r8, r9
-    smmulr r12, r10, r3
-    mls r10, r12, r4, r10
-    strh r10, [r0, #1080]
-    smlad r9, r11, r7, r9
+    smuad r9, r11, r5
+    smladx r11, r10, r12, r9
+    smmulr r12, r11, r3
+    mls r11, r12, r4, r11
+    strh r11, [r0, #1800]
+    smladx r11, r10, r8, r9
+    smmulr r12, r11, r3
+    mls r11, r12, r4, r11
+    strh r11, [r0, #1080]
+    smlad r9, r10, r7, r9
     smmulr r10, r9, r3
     mls r9, r10, r4, r9
     strh r9, [r0, #360]
@@ -2914,62 +2914,62 @@ mr1530_radix9:
     vmov r6, s7
 17:
     ldrsh r7, [r2], #2
-    ldrh r8, [r1], #18
-    ldrsh r9, [r1, #322]
-    ldrsh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
-    pkhbt r10, r11, r10, lsl #16
-    lsl r9, r9, #16
+    ldrsh r8, [r1, #340]
+    ldrsh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrh r11, [r1], #18
+    pkhbt r9, r10, r9, lsl #16
+    lsl r8, r8, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r10, r8
+    sadd16 r7, r9, r11
     /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smuad r12, r9, r11
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r5, r12
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #2160]
+    mov r10, #0x10001
+    smuad r12, r8, r10
+    smlad r10, r7, r10, r12
+    strh r10, [r0, #2880]
+    smladx r10, r7, r5, r12
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #2160]
     smlad r7, r7, r5, r12
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
     strh r7, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smuadx r7, r9, r5
-    smladx r11, r10, r6, r7
+    smuadx r7, r8, r5
+    smladx r10, r9, r6, r7
     vmov r12, s8
-    smlad r11, r8, r12, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #0]
-    smlad r11, r10, r12, r7
+    smlad r10, r11, r12, r10
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #0]
+    smlad r10, r9, r12, r7
     vmov lr, s6
-    smlad r11, r8, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #720]
-    smlad r7, r10, lr, r7
-    smladx r7, r8, r6, r7
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
+    smlad r10, r11, lr, r10
+    smmulr r12, r10, r3
+    mls r10, r12, r4, r10
+    strh r10, [r0, #720]
+    smlad r7, r9, lr, r7
+    smladx r7, r11, r6, r7
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
     strh r7, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smuad r7, r9, r5
-    smladx r9, r10, lr, r7
-    smlad r9, r8, r6, r9
-    smmulr r11, r9, r3
-    mls r9, r11, r4, r9
-    strh r9, [r0, #1800]
-    vmov r9, s8
-    smladx r11, r10, r9, r7
-    smladx r11, r8, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #1080]
-    smlad r7, r10, r6, r7
-    smladx r7, r8, r9, r7
+    smuad r7, r8, r5
+    smladx r8, r9, lr, r7
+    smlad r8, r11, r6, r8
+    smmulr r10, r8, r3
+    mls r8, r10, r4, r8
+    strh r8, [r0, #1800]
+    vmov r8, s8
+    smladx r10, r9, r8, r7
+    smladx r10, r11, lr, r10
+    smmulr r12, r10, r3
+    mls r10, r12, r4, r10
+    strh r10, [r0, #1080]
+    smlad r7, r9, r6, r7
+    smladx r7, r11, r8, r7
     smmulr r8, r7, r3
     mls r7, r8, r4, r7
     strh r7, [r0, #360]
@@ -2994,66 +2994,66 @@ mr1530_radix9:
     vmov r6, s6
 18:
     ldrsh r7, [r2], #2
-    ldrsh r8, [r1], #18
-    ldrh r9, [r1, #322]
-    ldrsh r10, [r1, #662]
-    ldrsh r11, [r1, #1002]
-    lsl r8, r8, #16
+    ldrh r8, [r1, #340]
+    ldrsh r9, [r1, #680]
+    ldrsh r10, [r1, #1020]
+    ldrsh r11, [r1], #18
     lsl r11, r11, #16
     lsl r10, r10, #16
+    lsl r9, r9, #16
     add r0, r0, r7
     /* First layer: modulo u^3 - 1, and modulo u^6 + u^3 + 1 */
-    sadd16 r7, r8, r11
-    sadd16 r7, r7, r9
-    ssub16 r8, r8, r9
-    ssub16 r9, r11, r9
+    sadd16 r7, r11, r10
+    sadd16 r7, r7, r8
+    ssub16 r11, r11, r8
+    ssub16 r8, r10, r8
     /* Second layer: the points 0, 3 and 6 */
-    mov r11, #0x10001
-    smuad r12, r10, r11
-    smlad r11, r7, r11, r12
-    strh r11, [r0, #2880]
-    smladx r11, r7, r5, r12
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #2160]
+    mov r10, #0x10001
+    smuad r12, r9, r10
+    smlad r10, r7, r10, r12
+    strh r10, [r0, #2880]
+    smladx r10, r7, r5, r12
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #2160]
     smlad r7, r7, r5, r12
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
     strh r7, [r0, #2520]
     /* Second layer: the points 1, 4 and 7 */
-    smuadx r7, r10, r5
-    smlad r11, r8, r6, r7
+    smuadx r7, r9, r5
+    smlad r10, r11, r6, r7
     vmov r12, s7
-    smladx r11, r9, r12, r11
-    smmulr lr, r11, r3
-    mls r11, lr, r4, r11
-    strh r11, [r0, #0]
-    smladx r11, r8, r12, r7
+    smladx r10, r8, r12, r10
+    smmulr lr, r10, r3
+    mls r10, lr, r4, r10
+    strh r10, [r0, #0]
+    smladx r10, r11, r12, r7
     vmov lr, s8
-    smlad r11, r9, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #720]
-    smlad r7, r8, lr, r7
-    smlad r7, r9, r6, r7
-    smmulr r11, r7, r3
-    mls r7, r11, r4, r7
+    smlad r10, r8, lr, r10
+    smmulr r12, r10, r3
+    mls r10, r12, r4, r10
+    strh r10, [r0, #720]
+    smlad r7, r11, lr, r7
+    smlad r7, r8, r6, r7
+    smmulr r10, r7, r3
+    mls r7, r10, r4, r7
     strh r7, [r0, #1440]
     /* Second layer: the points 2, 5 and 8 */
-    smuad r7, r10, r5
-    smladx r10, r8, lr, r7
-    smladx r10, r9, r6, r10
-    smmulr r11, r10, r3
-    mls r10, r11, r4, r10
-    strh r10, [r0, #1800]
-    vmov r10, s7
-    smlad r11, r8, r10, r7
-    smladx r11, r9, lr, r11
-    smmulr r12, r11, r3
-    mls r11, r12, r4, r11
-    strh r11, [r0, #1080]
-    smladx r7, r8, r6, r7
-    smlad r7, r9, r10, r7
+    smuad r7, r9, r5
+    smladx r9, r11, lr, r7
+    smladx r9, r8, r6, r9
+    smmulr r10, r9, r3
+    mls r9, r10, r4, r9
+    strh r9, [r0, #1800]
+    vmov r9, s7
+    smlad r10, r11, r9, r7
+    smladx r10, r8, lr, r10
+    smmulr r12, r10, r3
+    mls r10, r12, r4, r10
+    strh r10, [r0, #1080]
+    smladx r7, r11, r6, r7
+    smlad r7, r8, r9, r7
     smmulr r8, r7, r3
     mls r7, r8, r4, r7
     strh r7, [r0, #360]
@@ -3099,105 +3099,105 @@ mr1530_products:
     mov r1, #0x11ef
 2:
     vmov r2, s1
-    ldr r3, [r2], #20
-    ldr r4, [r2, #-16]
-    ldr r5, [r2, #-12]
-    ldr r6, [r2, #-8]
+    ldr r3, [r2, #4]
+    ldr r4, [r2, #8]
+    ldr r5, [r2, #12]
+    ldr r6, [r2, #16]
+    ldr r7, [r2], #20
     vmov s1, r2
-    ldr r2, [r2, #-4]
-    vmov r7, s2
-    ldr r8, [r7], #20
-    ldr r9, [r7, #-16]
-    ldr r10, [r7, #-12]
-    ldr r11, [r7, #-8]
-    vmov s2, r7
-    ldr r7, [r7, #-4]
-    smuad r12, r3, r8
-    smlad r12, r4, r7, r12
-    smlad r12, r5, r11, r12
-    smlad r12, r6, r10, r12
-    smlad r12, r2, r9, r12
+    vmov r2, s2
+    ldr r8, [r2, #4]
+    ldr r9, [r2, #8]
+    ldr r10, [r2, #12]
+    ldr r11, [r2, #16]
+    ldr r12, [r2], #20
+    vmov s2, r2
+    smuad r2, r7, r12
+    smlad r2, r3, r11, r2
+    smlad r2, r4, r10, r2
+    smlad r2, r5, r9, r2
+    smlad r2, r6, r8, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0], #2
-    smuadx r12, r3, r8
-    smladx r12, r4, r7, r12
-    smladx r12, r5, r11, r12
-    smladx r12, r6, r10, r12
-    smladx r12, r2, r9, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0], #2
+    smuadx r2, r7, r12
+    smladx r2, r3, r11, r2
+    smladx r2, r4, r10, r2
+    smladx r2, r5, r9, r2
+    smladx r2, r6, r8, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #34]
-    smuad r12, r3, r9
-    smlad r12, r4, r8, r12
-    smlad r12, r5, r7, r12
-    smlad r12, r6, r11, r12
-    smlad r12, r2, r10, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #34]
+    smuad r2, r7, r8
+    smlad r2, r3, r12, r2
+    smlad r2, r4, r11, r2
+    smlad r2, r5, r10, r2
+    smlad r2, r6, r9, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #70]
-    smuadx r12, r3, r9
-    smladx r12, r4, r8, r12
-    smladx r12, r5, r7, r12
-    smladx r12, r6, r11, r12
-    smladx r12, r2, r10, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #70]
+    smuadx r2, r7, r8
+    smladx r2, r3, r12, r2
+    smladx r2, r4, r11, r2
+    smladx r2, r5, r10, r2
+    smladx r2, r6, r9, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #106]
-    smuad r12, r3, r10
-    smlad r12, r4, r9, r12
-    smlad r12, r5, r8, r12
-    smlad r12, r6, r7, r12
-    smlad r12, r2, r11, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #106]
+    smuad r2, r7, r9
+    smlad r2, r3, r8, r2
+    smlad r2, r4, r12, r2
+    smlad r2, r5, r11, r2
+    smlad r2, r6, r10, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #142]
-    smuadx r12, r3, r10
-    smladx r12, r4, r9, r12
-    smladx r12, r5, r8, r12
-    smladx r12, r6, r7, r12
-    smladx r12, r2, r11, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #142]
+    smuadx r2, r7, r9
+    smladx r2, r3, r8, r2
+    smladx r2, r4, r12, r2
+    smladx r2, r5, r11, r2
+    smladx r2, r6, r10, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #178]
-    smuad r12, r3, r11
-    smlad r12, r4, r10, r12
-    smlad r12, r5, r9, r12
-    smlad r12, r6, r8, r12
-    smlad r12, r2, r7, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #178]
+    smuad r2, r7, r10
+    smlad r2, r3, r9, r2
+    smlad r2, r4, r8, r2
+    smlad r2, r5, r12, r2
+    smlad r2, r6, r11, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #214]
-    smuadx r12, r3, r11
-    smladx r12, r4, r10, r12
-    smladx r12, r5, r9, r12
-    smladx r12, r6, r8, r12
-    smladx r12, r2, r7, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #214]
+    smuadx r2, r7, r10
+    smladx r2, r3, r9, r2
+    smladx r2, r4, r8, r2
+    smladx r2, r5, r12, r2
+    smladx r2, r6, r11, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #250]
-    smuad r12, r3, r7
-    smlad r12, r4, r11, r12
-    smlad r12, r5, r10, r12
-    smlad r12, r6, r9, r12
-    smlad r12, r2, r8, r12
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #250]
+    smuad r2, r7, r11
+    smlad r2, r3, r10, r2
+    smlad r2, r4, r9, r2
+    smlad r2, r5, r8, r2
+    smlad r2, r6, r12, r2
     vmov lr, s5
-    smmulr lr, r12, lr
-    mls r12, lr, r1, r12
-    strh r12, [r0, #286]
-    smuadx r3, r3, r7
-    smladx r3, r4, r11, r3
-    smladx r3, r5, r10, r3
-    smladx r3, r6, r9, r3
-    smladx r2, r2, r8, r3
+    smmulr lr, r2, lr
+    mls r2, lr, r1, r2
+    strh r2, [r0, #286]
+    smuadx r2, r7, r11
+    smladx r2, r3, r10, r2
+    smladx r2, r4, r9, r2
+    smladx r2, r5, r8, r2
+    smladx r2, r6, r12, r2
     vmov r3, s5
     smmulr r3, r2, r3
     mls r2, r3, r1, r2
@@ -3270,87 +3270,87 @@ mr1530_rader17_inverse:
 2:
     .rept 2
     vmov r0, s1
-    ldr r1, [r0], #36
-    ldr r2, [r0, #-32]
-    ldr r3, [r0, #-28]
-    ldr r4, [r0, #-24]
-    ldr r5, [r0, #-20]
-    ldr r6, [r0, #-16]
-    ldr r7, [r0, #-12]
-    ldr r8, [r0, #-8]
+    ldr r1, [r0, #4]
+    ldr r2, [r0, #8]
+    ldr r3, [r0, #12]
+    ldr r4, [r0, #16]
+    ldr r5, [r0, #20]
+    ldr r6, [r0, #24]
+    ldr r7, [r0, #28]
+    ldrsh r8, [r0, #32]
+    ldr r9, [r0], #36
     vmov s1, r0
-    ldrsh r0, [r0, #-4]
+    sadd16 r0, r9, r4
+    ssub16 r4, r9, r4
     sadd16 r9, r1, r5
     ssub16 r1, r1, r5
     sadd16 r5, r2, r6
     ssub16 r2, r2, r6
     sadd16 r6, r3, r7
     ssub16 r3, r3, r7
-    sadd16 r7, r4, r8
-    ssub16 r4, r4, r8
-    mov r8, #0x10001
-    smlad r10, r9, r8, r0
-    smlad r10, r5, r8, r10
-    smlad r10, r6, r8, r10
-    smlad r8, r7, r8, r10
+    mov r7, #0x10001
+    smlad r10, r0, r7, r8
+    smlad r10, r9, r7, r10
+    smlad r10, r5, r7, r10
+    smlad r7, r6, r7, r10
     vmov r10, s4
-    smmulr r11, r8, r10
+    smmulr r11, r7, r10
     mov r12, #0x11ef
-    mls r8, r11, r12, r8
+    mls r7, r11, r12, r7
     vmov r11, s0
-    strh r8, [r11, #3200]
+    strh r7, [r11, #3200]
     /* The cyclic half */
-    vmov r8, s5
-    smladx lr, r9, r8, r0
+    vmov r7, s5
+    smladx lr, r0, r7, r8
     vmov r11, s6
-    smlad lr, r5, r11, lr
+    smlad lr, r9, r11, lr
     vmov r12, s7
-    smlad lr, r6, r12, lr
-    vmov r10, s8
-    smlad lr, r7, r10, lr
-    vmov s13, lr
-    smlad lr, r9, r11, r0
     smlad lr, r5, r12, lr
+    vmov r10, s8
     smlad lr, r6, r10, lr
-    smlad lr, r7, r8, lr
-    vmov s14, lr
-    smlad lr, r9, r12, r0
+    vmov s13, lr
+    smlad lr, r0, r11, r8
+    smlad lr, r9, r12, lr
     smlad lr, r5, r10, lr
-    smlad lr, r6, r8, lr
-    smladx lr, r7, r11, lr
-    vmov s15, lr
-    smlad lr, r9, r10, r0
-    smlad lr, r5, r8, lr
+    smlad lr, r6, r7, lr
+    vmov s14, lr
+    smlad lr, r0, r12, r8
+    smlad lr, r9, r10, lr
+    smlad lr, r5, r7, lr
     smladx lr, r6, r11, lr
-    smladx lr, r7, r12, lr
-    vmov s16, lr
-    smlad lr, r9, r8, r0
+    vmov s15, lr
+    smlad lr, r0, r10, r8
+    smlad lr, r9, r7, lr
     smladx lr, r5, r11, lr
     smladx lr, r6, r12, lr
-    smladx lr, r7, r10, lr
-    vmov s17, lr
-    smladx lr, r9, r11, r0
+    vmov s16, lr
+    smlad lr, r0, r7, r8
+    smladx lr, r9, r11, lr
     smladx lr, r5, r12, lr
     smladx lr, r6, r10, lr
-    smladx lr, r7, r8, lr
-    vmov s18, lr
-    smladx lr, r9, r12, r0
+    vmov s17, lr
+    smladx lr, r0, r11, r8
+    smladx lr, r9, r12, lr
     smladx lr, r5, r10, lr
-    smladx lr, r6, r8, lr
-    smlad lr, r7, r11, lr
-    smladx r0, r9, r10, r0
-    smladx r0, r5, r8, r0
-    smlad r0, r6, r11, r0
-    smlad r0, r7, r12, r0
+    smladx lr, r6, r7, lr
+    vmov s18, lr
+    smladx lr, r0, r12, r8
+    smladx lr, r9, r10, lr
+    smladx lr, r5, r7, lr
+    smlad lr, r6, r11, lr
+    smladx r0, r0, r10, r8
+    smladx r0, r9, r7, r0
+    smlad r0, r5, r11, r0
+    smlad r0, r6, r12, r0
     /* The negacyclic half, added and subtracted */
     vmov r5, s9
-    smlad r6, r1, r5, r0
+    smlad r6, r4, r5, r0
     vmov r7, s10
-    smlsdx r6, r2, r7, r6
+    smlsdx r6, r1, r7, r6
     vmov r8, s11
-    smlsdx r6, r3, r8, r6
+    smlsdx r6, r2, r8, r6
     vmov r9, s12
-    smlsdx r6, r4, r9, r6
+    smlsdx r6, r3, r9, r6
     rsb r0, r6, r0, lsl #1
     vmov r10, s4
     smmulr r11, r6, r10
@@ -3361,10 +3361,10 @@ mr1530_rader17_inverse:
     smmulr r6, r0, r10
     mls r0, r6, r12, r0
     strh r0, [r11, #2800]
-    smlad r0, r1, r9, lr
-    smlad r0, r2, r5, r0
-    smlsdx r0, r3, r7, r0
-    smlsdx r0, r4, r8, r0
+    smlad r0, r4, r9, lr
+    smlad r0, r1, r5, r0
+    smlsdx r0, r2, r7, r0
+    smlsdx r0, r3, r8, r0
     rsb r6, r0, lr, lsl #1
     smmulr lr, r0, r10
     mls r0, lr, r12, r0
@@ -3373,10 +3373,10 @@ mr1530_rader17_inverse:
     mls r0, r0, r12, r6
     strh r0, [r11, #2400]
     vmov r0, s18
-    smlad r6, r1, r8, r0
-    smlad r6, r2, r9, r6
-    smlad r6, r3, r5, r6
-    smlsdx r6, r4, r7, r6
+    smlad r6, r4, r8, r0
+    smlad r6, r1, r9, r6
+    smlad r6, r2, r5, r6
+    smlsdx r6, r3, r7, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -3385,10 +3385,10 @@ mr1530_rader17_inverse:
     mls r0, r6, r12, r0
     strh r0, [r11, #2000]
     vmov r0, s17
-    smlad r6, r1, r7, r0
-    smlad r6, r2, r8, r6
-    smlad r6, r3, r9, r6
-    smlad r6, r4, r5, r6
+    smlad r6, r4, r7, r0
+    smlad r6, r1, r8, r6
+    smlad r6, r2, r9, r6
+    smlad r6, r3, r5, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -3397,10 +3397,10 @@ mr1530_rader17_inverse:
     mls r0, r6, r12, r0
     strh r0, [r11, #1580]
     vmov r0, s16
-    smlsdx r6, r5, r1, r0
-    smlad r6, r2, r7, r6
-    smlad r6, r3, r8, r6
-    smlad r6, r4, r9, r6
+    smlsdx r6, r5, r4, r0
+    smlad r6, r1, r7, r6
+    smlad r6, r2, r8, r6
+    smlad r6, r3, r9, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -3409,10 +3409,10 @@ mr1530_rader17_inverse:
     mls r0, r6, r12, r0
     strh r0, [r11, #1380]
     vmov r0, s15
-    smlsdx r6, r9, r1, r0
-    smlsdx r6, r5, r2, r6
-    smlad r6, r3, r7, r6
-    smlad r6, r4, r8, r6
+    smlsdx r6, r9, r4, r0
+    smlsdx r6, r5, r1, r6
+    smlad r6, r2, r7, r6
+    smlad r6, r3, r8, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -3421,10 +3421,10 @@ mr1530_rader17_inverse:
     mls r0, r6, r12, r0
     strh r0, [r11, #980]
     vmov r0, s14
-    smlsdx r6, r8, r1, r0
-    smlsdx r6, r9, r2, r6
-    smlsdx r6, r5, r3, r6
-    smlad r6, r4, r7, r6
+    smlsdx r6, r8, r4, r0
+    smlsdx r6, r9, r1, r6
+    smlsdx r6, r5, r2, r6
+    smlad r6, r3, r7, r6
     rsb r0, r6, r0, lsl #1
     smmulr lr, r6, r10
     mls r6, lr, r12, r6
@@ -3433,10 +3433,10 @@ mr1530_rader17_inverse:
     mls r0, r6, r12, r0
     strh r0, [r11, #580]
     vmov r0, s13
-    smlsdx r1, r7, r1, r0
-    smlsdx r1, r8, r2, r1
-    smlsdx r1, r9, r3, r1
-    smlsdx r1, r5, r4, r1
+    smlsdx r4, r7, r4, r0
+    smlsdx r1, r8, r1, r4
+    smlsdx r1, r9, r2, r1
+    smlsdx r1, r5, r3, r1
     rsb r0, r1, r0, lsl #1
     smmulr r2, r1, r10
     mls r1, r2, r12, r1
@@ -4296,58 +4296,58 @@ mr1530_fold:
     .rept 5
     /* h[i] = c[i] + c[i + 760] + c[i + 761], for eight i */
     vmov r3, s1
-    ldr r4, [r3], #16
-    ldr r5, [r3, #-12]
-    ldr r6, [r3, #-8]
-    ldr r7, [r3, #-4]
-    ldr r8, [r3, #1504]
-    ldr r9, [r3, #1508]
-    ldr r10, [r3, #1512]
-    ldr r11, [r3, #1516]
+    ldr r4, [r3, #4]
+    ldr r5, [r3, #8]
+    ldr r6, [r3, #12]
+    ldr r7, [r3, #1520]
+    ldr r8, [r3, #1524]
+    ldr r9, [r3, #1528]
+    ldr r10, [r3, #1532]
+    ldr r11, [r3, #1536]
+    ldr r12, [r3], #16
     vmov s1, r3
-    ldr r3, [r3, #1520]
-    smulbb r12, r4, r0
-    smlad r12, r8, r0, r12
-    smmulr lr, r12, r1
-    mls r12, lr, r2, r12
+    smulbb r3, r12, r0
+    smlad r3, r7, r0, r3
+    smmulr lr, r3, r1
+    mls r3, lr, r2, r3
     vmov lr, s0
-    strh r12, [lr], #16
-    smultb r4, r4, r0
-    smlatb r4, r8, r0, r4
-    smlabb r4, r9, r0, r4
-    smmulr r8, r4, r1
-    mls r4, r8, r2, r4
-    strh r4, [lr, #-14]
-    smulbb r4, r5, r0
-    smlad r4, r9, r0, r4
-    smmulr r8, r4, r1
-    mls r4, r8, r2, r4
-    strh r4, [lr, #-12]
-    smultb r4, r5, r0
-    smlatb r4, r9, r0, r4
-    smlabb r4, r10, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-10]
-    smulbb r4, r6, r0
-    smlad r4, r10, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-8]
-    smultb r4, r6, r0
-    smlatb r4, r10, r0, r4
-    smlabb r4, r11, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-6]
-    smulbb r4, r7, r0
-    smlad r4, r11, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-4]
-    smultb r4, r7, r0
-    smlatb r4, r11, r0, r4
-    smlabb r3, r3, r0, r4
+    strh r3, [lr], #16
+    smultb r3, r12, r0
+    smlatb r3, r7, r0, r3
+    smlabb r3, r8, r0, r3
+    smmulr r7, r3, r1
+    mls r3, r7, r2, r3
+    strh r3, [lr, #-14]
+    smulbb r3, r4, r0
+    smlad r3, r8, r0, r3
+    smmulr r7, r3, r1
+    mls r3, r7, r2, r3
+    strh r3, [lr, #-12]
+    smultb r3, r4, r0
+    smlatb r3, r8, r0, r3
+    smlabb r3, r9, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-10]
+    smulbb r3, r5, r0
+    smlad r3, r9, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-8]
+    smultb r3, r5, r0
+    smlatb r3, r9, r0, r3
+    smlabb r3, r10, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-6]
+    smulbb r3, r6, r0
+    smlad r3, r10, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-4]
+    smultb r3, r6, r0
+    smlatb r3, r10, r0, r3
+    smlabb r3, r11, r0, r3
     smmulr r4, r3, r1
     mls r3, r4, r2, r3
     vmov s0, lr

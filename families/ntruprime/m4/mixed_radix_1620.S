@@ -220,21 +220,21 @@ mr1620_radix6_small:
     vmov r7, s2
 1:
     .rept 6
-    ldrsb r8, [r1], #1
-    ldrsb r9, [r1, #269]
-    ldrsb r10, [r1, #539]
-    pkhbt r9, r9, r10, lsl #16
-    smlad r10, r9, r3, r8
-    strh r10, [r0], #2
-    smladx r10, r9, r4, r8
-    strh r10, [r0, #538]
-    smladx r10, r9, r2, r8
-    strh r10, [r0, #1078]
-    smladx r10, r9, r5, r8
-    strh r10, [r0, #1618]
-    smlad r10, r9, r2, r8
-    strh r10, [r0, #2158]
-    smladx r8, r9, r6, r8
+    ldrsb r8, [r1, #270]
+    ldrsb r9, [r1, #540]
+    ldrsb r10, [r1], #1
+    pkhbt r8, r8, r9, lsl #16
+    smlad r9, r8, r3, r10
+    strh r9, [r0], #2
+    smladx r9, r8, r4, r10
+    strh r9, [r0, #538]
+    smladx r9, r8, r2, r10
+    strh r9, [r0, #1078]
+    smladx r9, r8, r5, r10
+    strh r9, [r0, #1618]
+    smlad r9, r8, r2, r10
+    strh r9, [r0, #2158]
+    smladx r8, r8, r6, r10
     strh r8, [r0, #2698]
     .endr
     cmp r0, r7
@@ -255,20 +255,20 @@ mr1620_radix6_small:
     vmov r7, s2
 2:
     .rept 6
-    ldrsb r8, [r1], #1
-    ldrsb r9, [r1, #269]
-    uxth r9, r9
-    smlad r10, r9, r3, r8
+    ldrsb r8, [r1, #270]
+    ldrsb r9, [r1], #1
+    uxth r8, r8
+    smlad r10, r8, r3, r9
     strh r10, [r0], #2
-    smladx r10, r9, r4, r8
+    smladx r10, r8, r4, r9
     strh r10, [r0, #538]
-    smladx r10, r9, r2, r8
+    smladx r10, r8, r2, r9
     strh r10, [r0, #1078]
-    smladx r10, r9, r5, r8
+    smladx r10, r8, r5, r9
     strh r10, [r0, #1618]
-    smlad r10, r9, r2, r8
+    smlad r10, r8, r2, r9
     strh r10, [r0, #2158]
-    smladx r8, r9, r6, r8
+    smladx r8, r8, r6, r9
     strh r8, [r0, #2698]
     .endr
     cmp r0, r7
@@ -627,27 +627,27 @@ mr1620_radix6:
     vmov r9, s2
 1:
     .rept 6
-    ldrsh r10, [r1], #2
-    ldrsh r11, [r1, #538]
-    ldrsh r12, [r1, #1078]
-    pkhbt r11, r11, r12, lsl #16
-    smlad r12, r11, r5, r10
-    strh r12, [r0], #2
-    smladx r12, r11, r6, r10
-    smmulr lr, r12, r2
-    mls r12, lr, r3, r12
-    strh r12, [r0, #538]
-    smladx r12, r11, r4, r10
-    smmulr lr, r12, r2
-    mls r12, lr, r3, r12
-    strh r12, [r0, #1078]
-    smladx r12, r11, r7, r10
-    strh r12, [r0, #1618]
-    smlad r12, r11, r4, r10
-    smmulr lr, r12, r2
-    mls r12, lr, r3, r12
-    strh r12, [r0, #2158]
-    smladx r10, r11, r8, r10
+    ldrsh r10, [r1, #540]
+    ldrsh r11, [r1, #1080]
+    ldrsh r12, [r1], #2
+    pkhbt r10, r10, r11, lsl #16
+    smlad r11, r10, r5, r12
+    strh r11, [r0], #2
+    smladx r11, r10, r6, r12
+    smmulr lr, r11, r2
+    mls r11, lr, r3, r11
+    strh r11, [r0, #538]
+    smladx r11, r10, r4, r12
+    smmulr lr, r11, r2
+    mls r11, lr, r3, r11
+    strh r11, [r0, #1078]
+    smladx r11, r10, r7, r12
+    strh r11, [r0, #1618]
+    smlad r11, r10, r4, r12
+    smmulr lr, r11, r2
+    mls r11, lr, r3, r11
+    strh r11, [r0, #2158]
+    smladx r10, r10, r8, r12
     smmulr r11, r10, r2
     mls r10, r11, r3, r10
     strh r10, [r0, #2698]
@@ -672,26 +672,26 @@ mr1620_radix6:
     vmov r9, s2
 2:
     .rept 6
-    ldrsh r10, [r1], #2
-    ldrsh r11, [r1, #538]
-    uxth r11, r11
-    smlad r12, r11, r5, r10
+    ldrsh r10, [r1, #540]
+    ldrsh r11, [r1], #2
+    uxth r10, r10
+    smlad r12, r10, r5, r11
     strh r12, [r0], #2
-    smladx r12, r11, r6, r10
+    smladx r12, r10, r6, r11
     smmulr lr, r12, r2
     mls r12, lr, r3, r12
     strh r12, [r0, #538]
-    smladx r12, r11, r4, r10
+    smladx r12, r10, r4, r11
     smmulr lr, r12, r2
     mls r12, lr, r3, r12
     strh r12, [r0, #1078]
-    smladx r12, r11, r7, r10
+    smladx r12, r10, r7, r11
     strh r12, [r0, #1618]
-    smlad r12, r11, r4, r10
+    smlad r12, r10, r4, r11
     smmulr lr, r12, r2
     mls r12, lr, r3, r12
     strh r12, [r0, #2158]
-    smladx r10, r11, r8, r10
+    smladx r10, r10, r8, r11
     smmulr r11, r10, r2
     mls r10, r11, r3, r10
     strh r10, [r0, #2698]
@@ -758,43 +758,43 @@ mr1620_products:
     ldr r5, [r0, #4]
     ldr r6, [r0, #8]
     vmov r7, s1
-    ldr r8, [r7], #12
-    ldr r9, [r7, #-8]
+    ldr r8, [r7, #4]
+    ldr r9, [r7, #8]
+    ldr r10, [r7], #12
     vmov s1, r7
-    ldr r7, [r7, #-4]
     /* The pairs of b that wrap around, and the first coefficient of x*a */
-    smulbb r10, r9, r4
-    smmulr r11, r10, r1
-    mls r10, r11, r2, r10
-    smultb r11, r9, r4
+    smulbb r7, r8, r4
+    smmulr r11, r7, r1
+    mls r7, r11, r2, r7
+    smultb r11, r8, r4
     smmulr r12, r11, r1
     mls r11, r12, r2, r11
-    pkhbt r10, r10, r11, lsl #16
-    smulbb r11, r7, r4
+    pkhbt r7, r7, r11, lsl #16
+    smulbb r11, r9, r4
     smmulr r12, r11, r1
     mls r11, r12, r2, r11
-    smultb r12, r7, r4
+    smultb r12, r9, r4
     smmulr lr, r12, r1
     mls r12, lr, r2, r12
     pkhbt r11, r11, r12, lsl #16
     smultb r4, r6, r4
     smmulr r12, r4, r1
     mls r4, r12, r2, r4
-    smuadx r12, r3, r8
+    smuadx r12, r3, r10
     smladx r12, r5, r11, r12
-    smladx r12, r6, r10, r12
+    smladx r12, r6, r7, r12
     smmulr lr, r12, r1
     mls r12, lr, r2, r12
     strh r12, [r0, #2]
-    smuadx r12, r3, r9
-    smladx r12, r5, r8, r12
+    smuadx r12, r3, r8
+    smladx r12, r5, r10, r12
     smladx r12, r6, r11, r12
     smmulr lr, r12, r1
     mls r12, lr, r2, r12
     strh r12, [r0, #6]
-    smuadx r12, r3, r7
-    smladx r12, r5, r9, r12
-    smladx r12, r6, r8, r12
+    smuadx r12, r3, r9
+    smladx r12, r5, r8, r12
+    smladx r12, r6, r10, r12
     smmulr lr, r12, r1
     mls r12, lr, r2, r12
     strh r12, [r0, #10]
@@ -802,21 +802,21 @@ mr1620_products:
     pkhbt r4, r3, r4, lsl #16
     pkhbt r3, r5, r3
     pkhbt r5, r6, r5
-    smuad r6, r4, r8
+    smuad r6, r4, r10
     smlad r6, r3, r11, r6
-    smlad r6, r5, r10, r6
-    smmulr r10, r6, r1
-    mls r6, r10, r2, r6
+    smlad r6, r5, r7, r6
+    smmulr r7, r6, r1
+    mls r6, r7, r2, r6
     strh r6, [r0], #12
-    smuad r6, r4, r9
-    smlad r6, r3, r8, r6
+    smuad r6, r4, r8
+    smlad r6, r3, r10, r6
     smlad r6, r5, r11, r6
-    smmulr r10, r6, r1
-    mls r6, r10, r2, r6
+    smmulr r7, r6, r1
+    mls r6, r7, r2, r6
     strh r6, [r0, #-8]
-    smuad r4, r4, r7
-    smlad r3, r3, r9, r4
-    smlad r3, r5, r8, r3
+    smuad r4, r4, r9
+    smlad r3, r3, r8, r4
+    smlad r3, r5, r10, r3
     smmulr r4, r3, r1
     mls r3, r4, r2, r3
     strh r3, [r0, #-4]
@@ -1281,58 +1281,58 @@ mr1620_fold:
     .rept 5
     /* h[i] = c[i] + c[i + 760] + c[i + 761], for eight i */
     vmov r3, s1
-    ldr r4, [r3], #16
-    ldr r5, [r3, #-12]
-    ldr r6, [r3, #-8]
-    ldr r7, [r3, #-4]
-    ldr r8, [r3, #1504]
-    ldr r9, [r3, #1508]
-    ldr r10, [r3, #1512]
-    ldr r11, [r3, #1516]
+    ldr r4, [r3, #4]
+    ldr r5, [r3, #8]
+    ldr r6, [r3, #12]
+    ldr r7, [r3, #1520]
+    ldr r8, [r3, #1524]
+    ldr r9, [r3, #1528]
+    ldr r10, [r3, #1532]
+    ldr r11, [r3, #1536]
+    ldr r12, [r3], #16
     vmov s1, r3
-    ldr r3, [r3, #1520]
-    smulbb r12, r4, r0
-    smlad r12, r8, r0, r12
-    smmulr lr, r12, r1
-    mls r12, lr, r2, r12
+    smulbb r3, r12, r0
+    smlad r3, r7, r0, r3
+    smmulr lr, r3, r1
+    mls r3, lr, r2, r3
     vmov lr, s0
-    strh r12, [lr], #16
-    smultb r4, r4, r0
-    smlatb r4, r8, r0, r4
-    smlabb r4, r9, r0, r4
-    smmulr r8, r4, r1
-    mls r4, r8, r2, r4
-    strh r4, [lr, #-14]
-    smulbb r4, r5, r0
-    smlad r4, r9, r0, r4
-    smmulr r8, r4, r1
-    mls r4, r8, r2, r4
-    strh r4, [lr, #-12]
-    smultb r4, r5, r0
-    smlatb r4, r9, r0, r4
-    smlabb r4, r10, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-10]
-    smulbb r4, r6, r0
-    smlad r4, r10, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-8]
-    smultb r4, r6, r0
-    smlatb r4, r10, r0, r4
-    smlabb r4, r11, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-6]
-    smulbb r4, r7, r0
-    smlad r4, r11, r0, r4
-    smmulr r5, r4, r1
-    mls r4, r5, r2, r4
-    strh r4, [lr, #-4]
-    smultb r4, r7, r0
-    smlatb r4, r11, r0, r4
-    smlabb r3, r3, r0, r4
+    strh r3, [lr], #16
+    smultb r3, r12, r0
+    smlatb r3, r7, r0, r3
+    smlabb r3, r8, r0, r3
+    smmulr r7, r3, r1
+    mls r3, r7, r2, r3
+    strh r3, [lr, #-14]
+    smulbb r3, r4, r0
+    smlad r3, r8, r0, r3
+    smmulr r7, r3, r1
+    mls r3, r7, r2, r3
+    strh r3, [lr, #-12]
+    smultb r3, r4, r0
+    smlatb r3, r8, r0, r3
+    smlabb r3, r9, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-10]
+    smulbb r3, r5, r0
+    smlad r3, r9, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-8]
+    smultb r3, r5, r0
+    smlatb r3, r9, r0, r3
+    smlabb r3, r10, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-6]
+    smulbb r3, r6, r0
+    smlad r3, r10, r0, r3
+    smmulr r4, r3, r1
+    mls r3, r4, r2, r3
+    strh r3, [lr, #-4]
+    smultb r3, r6, r0
+    smlatb r3, r10, r0, r3
+    smlabb r3, r11, r0, r3
     smmulr r4, r3, r1
     mls r3, r4, r2, r3
     vmov s0, lr

@@ -186,10 +186,10 @@ def products() -> Stage:
     s.note(f"Montgomery modulus {PRIME}")
     with s.loop(a, 4 * LENGTH, copies=8):
         x, y = ([s.load("ldr", pointer, 4 * i) for i in range(3)] for pointer in (a, b))
+        s.advance(b, 12)
         for k in range(3):
             s.store("str", _montgomery(s, *((x[i], y[k - i]) for i in range(3))), a, 4 * k)
         s.advance(a, 12)
-        s.advance(b, 12)
     return s
 
 

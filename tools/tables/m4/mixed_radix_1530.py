@@ -63,10 +63,11 @@ def _radix9(
 
 
 def _gather(s: Stage, source: Value, offsets: Mapping[int, int], size: int) -> dict[int, Pair]:
-    """Loads the coefficients that exist, as the operands of _radix9: pairs, and x0 at index 0."""
+    """Loads a column as the operands of _radix9, pairs and x0 at index 0, and moves nine on."""
     signed = "ldrsb" if size == 1 else "ldrsh"
     alone = {j for j in (1, 4, 7, 3) if size == 2 and 9 - j not in offsets}
     x = {j: s.load("ldrh" if j in alone else signed, source, at) for j, at in offsets.items()}
+    s.advance(source, 9 * size)
 
     def pair(j: int) -> Pair:
         if 9 - j in x:
@@ -102,7 +103,6 @@ def radix9(name: str, size: int) -> Stage:
             step = s.load("ldrsh", steps, 0)
             s.advance(steps, 2)
             x = _gather(s, f, {n % 9: size * (n - run[0]) for n in range(run[0], P, COLUMNS)}, size)
-            s.advance(f, size * 9)
             s.advance(rows, step)
             for k, value in _radix9(s, ROOT9, x, x[0]):
                 small = size == 1 or k == 0

@@ -137,8 +137,13 @@ class Stage:
             first, *later = accesses[at_zero[-1] :]
             first.text = first.text.replace(", #{offset}]", f"], #{distance}")
             first.changed = (pointer,)
-            for step in later:
-                step.offset = (step.offset or 0) - distance
+            group = [first, *later]
+            if all(step.new for step in group) and self._steps[-len(group) :] == group:
+                # A load that updates its base does not pipeline, so it goes last.
+                self._steps[-len(group) :] = [*later, first]
+            else:
+                for step in later:
+                    step.offset = (step.offset or 0) - distance
         elif distance != 0:
             name, operand = self._plus(distance)
             self._instruction(name, 0, (pointer, pointer, operand)).changed = (pointer,)
