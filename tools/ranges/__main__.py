@@ -1,4 +1,4 @@
-"""Proves that Neon multipliers never overflow, and that their outputs are centred."""
+"""Proves that the multipliers never overflow, and that their outputs are centred."""
 
 import argparse
 import sys
@@ -6,13 +6,21 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-from tools.ranges.prover import ROOT, Multiplier, Prover, ToolError, multiplier_of, neon_variants
+from tools.ranges.prover import (
+    ROOT,
+    Multiplier,
+    Prover,
+    ToolError,
+    m4_variants,
+    multiplier_of,
+    neon_variants,
+)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m tools.ranges", description=__doc__)
     parser.add_argument("scheme", nargs="?", help="default: every scheme")
-    parser.add_argument("variant", nargs="?", help="default: every Neon variant")
+    parser.add_argument("variant", nargs="?", help="default: every Neon and Cortex-M4 variant")
     parser.add_argument("--sources", nargs="+", type=Path, help="prove these files instead")
     parser.add_argument(
         "-D",
@@ -26,7 +34,8 @@ def parse_arguments() -> argparse.Namespace:
         "--needless",
         action="store_true",
         help="delete each call of a reduction in turn, and fail if the proof survives; a reduction "
-        "is a function from one vector to another with 'reduce' or 'centre' in its name",
+        "is a function from one vector to another with 'reduce' or 'centre' in its name, "
+        "or an mls instruction",
     )
     parser.add_argument(
         "--concrete", action="store_true", help="also compare one product with the schoolbook's"
@@ -41,11 +50,11 @@ def selection(arguments: argparse.Namespace) -> dict[str, Multiplier]:
         }
     chosen = {
         f"{path.parent.name} {path.name}": multiplier_of(path)
-        for path in neon_variants()
+        for path in neon_variants() + m4_variants()
         if arguments.scheme in (None, path.parent.name) and arguments.variant in (None, path.name)
     }
     if not chosen:
-        raise ToolError(f"no such Neon variant under {ROOT / 'crypto_kem'}")
+        raise ToolError(f"no such Neon or Cortex-M4 variant under {ROOT / 'crypto_kem'}")
     return chosen
 
 

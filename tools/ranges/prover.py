@@ -1,4 +1,4 @@
-"""Compiles a multiplier against the stand-in intrinsics, runs it, and reads the verdict."""
+"""Compiles a multiplier against stand-in instructions, runs it, and reads the verdict."""
 
 import hashlib
 import os
@@ -11,12 +11,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tools.ranges import intrinsics
+from tools.ranges import intrinsics, thumb
 
 ROOT = Path(__file__).resolve().parents[2]
 NATIVE = Path(__file__).resolve().parent / "native"
 FAMILY = ROOT / "families" / "ntruprime"
 TIMEOUT = 600
+EACH_IN_TURN = "*"
 SNTRUP761 = (
     "NTRUP_P=761",
     "NTRUP_Q=4591",
@@ -33,6 +34,8 @@ CFLAGS = (
     "-Werror=int-conversion",
     "-Werror=incompatible-pointer-types",
 )
+M4_TOOLS = "arm-none-eabi-"
+M4_FLAGS = ("-g", "-mcpu=cortex-m4", "-mfloat-abi=hard", "-nostdlib", "-Wl,-Ttext=0,--entry=0")
 # These let the runtime see each stage begin, and each read of memory that bypasses the intrinsics.
 HOOKS = (
     "-finstrument-functions",
@@ -79,6 +82,7 @@ class Verdict:
     failure: str | None  # the cause, then the call chain from the inside out
     peaks: tuple[Peak, ...]
     reductions: tuple[str, ...]  # the call sites that ran
+    needless: frozenset[str]  # known only after deleting each in turn
 
 
 def _output(*command: object, text: str | None = None) -> str:
@@ -88,7 +92,7 @@ def _output(*command: object, text: str | None = None) -> str:
             arguments, input=text, capture_output=True, text=True, timeout=TIMEOUT
         )
     except FileNotFoundError as error:
-        raise ToolError(f"{arguments[0]} is missing: install gcc, g++ and make") from error
+        raise ToolError(f"{arguments[0]} is missing: see tools/packages.txt") from error
     if done.returncode:
         raise ToolError(f"{arguments[0]} failed:\n{done.stderr}")
     return done.stdout
@@ -108,6 +112,10 @@ def multiplier_of(directory: Path) -> Multiplier:
 
 def neon_variants() -> list[Path]:
     return sorted(path.parent for path in ROOT.glob("crypto_kem/*/neon-*/Makefile"))
+
+
+def m4_variants() -> list[Path]:
+    return sorted(path.parent for path in ROOT.glob("crypto_kem/*/m4-*/Makefile"))
 
 
 def runtime_directory() -> Path:
@@ -153,6 +161,17 @@ def _with_optional_reductions(preprocessed: str) -> Iterator[str]:
         number += 1
 
 
+def _translated(source: Path, defines: Sequence[str], directory: Path) -> Path:
+    """Assembles a Cortex-M4 file, and writes C that does the same to symbolic registers."""
+    elf, image, translation = (directory / f"{source.stem}.{end}" for end in ("elf", "bin", "c"))
+    _output(f"{M4_TOOLS}gcc", *M4_FLAGS, *(f"-D{define}" for define in defines), source, "-o", elf)
+    _output(f"{M4_TOOLS}objcopy", "-O", "binary", elf, image)
+    listing = _output(f"{M4_TOOLS}objdump", "-dl", "--no-show-raw-insn", elf)
+    path = _relative(str(source))
+    translation.write_text(thumb.translate(path, source.read_text(), listing, image.read_bytes()))
+    return translation
+
+
 class Prover:
     """One multiplier, built in a directory that the caller owns."""
 
@@ -162,6 +181,8 @@ class Prover:
         flags += [f"-I{path}" for path in (runtime, NATIVE, ROOT / "common", FAMILY)]
         objects = [directory / f"{index}.o" for index in range(len(multiplier.sources))]
         for source, target in zip(multiplier.sources, objects, strict=True):
+            if source.suffix == ".S":
+                source = _translated(source, multiplier.defines, directory)
             text = _output("gcc", *flags, *HOOKS, "-E", source)
             text = "\n".join(_with_optional_reductions(text))
             _output("gcc", *flags, *HOOKS, "-xcpp-output", "-c", "-", "-o", target, text=text)
@@ -178,7 +199,9 @@ class Prover:
         return self._run("concrete", "")
 
     def needless_reductions(self, proof: Verdict) -> list[str]:
-        return [site for site in proof.reductions if not self.prove(without=site).failure]
+        """Those of a proof's reductions whose deletion, one at a time, leaves it standing."""
+        needless = self._run("symbolic", EACH_IN_TURN).needless
+        return [site for site in proof.reductions if site in needless]
 
     def _run(self, mode: str, without: str) -> Verdict:
         done = subprocess.run(
@@ -188,24 +211,26 @@ class Prover:
             text=True,
             timeout=TIMEOUT,
         )
-        failure, peaks, reductions = None, [], set()
+        failure, peaks, reductions, needless = None, [], set(), set()
         for kind, *fields in (line.split("\t") for line in done.stdout.splitlines()):
             if kind == "peak":
                 peaks.append(Peak(fields[0], fields[1], int(fields[2]), int(fields[3])))
             elif kind == "reduction":
                 reductions.add(fields[0])
+            elif kind == "needless":
+                needless.add(fields[0])
             else:
                 failure = "\n".join([f"{kind}: {fields[0]}", *self._call_chain(fields[1:])])
                 if kind == "unsupported":
                     raise ToolError(failure)
         if done.returncode and not failure:
             raise ToolError(f"the multiplier crashed ({done.returncode}): is a vector left unset?")
-        return Verdict(failure, tuple(peaks), tuple(sorted(reductions)))
+        return Verdict(failure, tuple(peaks), tuple(sorted(reductions)), frozenset(needless))
 
     def _call_chain(self, addresses: Sequence[str]) -> Iterator[str]:
         lines = _output("addr2line", "-fe", self._program, text="\n".join(addresses)).splitlines()
         for function, place in zip(lines[::2], lines[1::2], strict=True):
-            if "arm_neon.h" in place:
+            if "arm_neon.h" in place or "thumb.h" in place:
                 yield f"  in {function}"
-            elif re.search(r"\.[ch]:\d", place):
+            elif re.search(r"\.[chS]:\d", place):
                 yield f"  at {_relative(place.split(' (')[0])} ({function})"

@@ -7,6 +7,8 @@
 #include <execinfo.h>
 #include <set>
 #include <string>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <unordered_map>
 
 #include "bounds.hpp"
@@ -134,6 +136,22 @@ const char *stage_name(void *function)
     if (fresh && dladdr(function, &info) && info.dli_saddr == function)
         entry->second = info.dli_sname;
     return entry->second;
+}
+
+/* Returns true in a silent copy of the process, which finishes the proof without the reduction at
+ * `site`. The original waits for its verdict. Neither repeats the work done so far. */
+bool branch_off(const char *site)
+{
+    fflush(stdout);
+    pid_t copy = fork();
+    if (copy == 0)
+        return close(STDOUT_FILENO), true;
+    int status;
+    if (copy < 0 || waitpid(copy, &status, 0) != copy || !WIFEXITED(status))
+        fail("unsupported", std::string("no verdict without ") + site);
+    if (WEXITSTATUS(status) == 0)
+        printf("needless\t%s\n", site);
+    return false;
 }
 
 } // namespace
@@ -370,7 +388,10 @@ void sym_store(void *to, const sym_byte *from, int bytes)
 bool sym_keeps(const char *site)
 {
     static const char *deleted = getenv("RANGES_DELETE");
-    reductions.insert(site);
+    static std::set<std::string> tried;
+    if (reductions.insert(site).second && deleted && strcmp(deleted, "*") == 0 &&
+        tried.insert(site).second && branch_off(site))
+        deleted = site;
     return !deleted || strcmp(site, deleted) != 0;
 }
 
