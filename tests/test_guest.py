@@ -1,7 +1,6 @@
 """The whole way to a PMU: SSH into an arm64 Linux, as users with and without permission."""
 
 import contextlib
-import json
 import subprocess
 
 import pytest
@@ -66,7 +65,9 @@ def test_a_user_without_permission_gets_the_remedy_and_no_figure(guest, tmp_path
     done = kemrig("speed", *NEON, "-p", "pi", cwd=tmp_path, status=1)
     assert done.stdout == ""
     assert "sudo sysctl kernel.perf_event_paranoid=2" in done.stderr
-    assert "perf_event_paranoid=2" in kemrig("doctor", "-p", "pi", cwd=tmp_path, status=1).stdout
+    diagnosis = kemrig("doctor", "-p", "pi", cwd=tmp_path, status=1).stdout
+    assert "perf_event_paranoid=2" in diagnosis
+    assert "(virtual machine), Cortex-A72" in diagnosis
 
 
 def test_a_closed_cycle_register_is_explained(guest, tmp_path):
@@ -75,13 +76,9 @@ def test_a_closed_cycle_register_is_explained(guest, tmp_path):
 
 
 def test_multiplexed_samples_are_retaken(guest, tmp_path, instructions):
-    kemrig("bench", *NEON, "-p", "busy", "--nohashing", "--output", "run.json", cwd=tmp_path)
-    (measurement,) = json.loads((tmp_path / "run.json").read_text())["measurements"]
-    assert measurement["retaken"] > 0
-    assert "virtual machine" in measurement["hardware"]["board"]
-    for timing in measurement["timings"][:3]:
-        least = min(min(values) for values in timing["rounds"]) - timing["overhead"]
-        assert least == pytest.approx(instructions[timing["operation"]], abs=20)
+    rows = speed_rows(*NEON, "-p", "busy", cwd=tmp_path)
+    assert rows[0]["retaken"] > 0
+    assert medians(rows) == pytest.approx(instructions, abs=20)
 
 
 def test_a_counter_that_is_never_ours_gives_no_figure(guest, tmp_path):

@@ -78,6 +78,7 @@ def json_rows(run: Run) -> list[dict[str, object]]:
                     "q3": round(summary.q3),
                     "minimum": summary.minimum,
                     "samples": summary.samples,
+                    "retaken": m.retaken,
                     "unit": m.unit,
                     "origin": m.origin,
                     "counter": m.counter,
