@@ -25,7 +25,6 @@ uint8_t *hal_guarded_memory(size_t size);
 /* Without pages, the guards are only gaps, and watched calls use the far end of the one stack. */
 enum { HAL_PAGE = 64 };
 uint8_t *hal_spare_stack(void);
-size_t hal_memory_left(void);
 #else
 enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
 #define hal_spare_stack() hal_guarded_memory(hal_get_stack_size())

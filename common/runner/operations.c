@@ -49,8 +49,5 @@ void runner_hello(void)
     record_number("sk", CRYPTO_SECRETKEYBYTES);
     record_number("ct", CRYPTO_CIPHERTEXTBYTES);
     record_number("ss", CRYPTO_BYTES);
-#ifdef HAL_BARE_BOARD
-    record_number("room", hal_memory_left());
-#endif
     record_end();
 }

@@ -19,6 +19,8 @@ COUNTERS = {
         Counter("kperf", "cycles", "measured"),
         Counter("tsc", "ticks", "measured"),
         Counter("clock", "ns", "measured"),
+        Counter("dwt", "cycles", "measured"),
+        Counter("icount", "instructions", "counted"),
         Counter("model", "cycles", "estimated"),
     )
 }
@@ -53,8 +55,8 @@ def require_started(runner: Runner, counter: Counter, records: list[dict[str, ob
 def choose(runner: Runner, requested: str = "auto") -> Counter:
     """A board gets PMU cycles or an error. Only `native` goes on to a timer, and says so."""
     platform = runner.platform
-    if platform.deterministic:
-        return COUNTERS[platform.counters[0]]
+    if "model" in platform.counters:
+        return COUNTERS["model"]
     requested = platform.chosen_counter if requested == "auto" else requested
     refusal = None
     for name in platform.counters if requested == "auto" else [requested]:
@@ -74,7 +76,7 @@ def choose(runner: Runner, requested: str = "auto") -> Counter:
 def _try(runner: Runner, counter: Counter) -> None:
     name = runner.platform.name
     job = start_job(runner, counter)
-    job.invoke("time 0 1000", NOTHING)
+    job.invoke(f"time 0 {10 if runner.platform.deterministic else 1000}", NOTHING)
     try:
         records = runner.run(job).records
     except RunnerFailed as failure:
@@ -87,10 +89,10 @@ def _try(runner: Runner, counter: Counter) -> None:
         raise
     require_started(runner, counter, records)
     if records[-1]["values"] and not any(records[-1]["values"]):
-        raise CounterUnavailable(
-            f"{name}: the counter {counter.name} never advances",
-            f"enable the PMU (reload enable_ccr, or pass the PMU into the VM), {_OR_CLOCK}",
-        )
+        hint = f"enable the PMU (reload enable_ccr, or pass the PMU into the VM), {_OR_CLOCK}"
+        if counter.name == "dwt":
+            hint = "QEMU has no cycle counter; use a real board, or -p emu-m4 for estimates"
+        raise CounterUnavailable(f"{name}: the counter {counter.name} never advances", hint)
 
 
 def _refusal(platform: str, counter: str, code: int) -> CounterUnavailable:

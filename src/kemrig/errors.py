@@ -32,6 +32,10 @@ class TargetError(KemrigError):
     """A runner crashed, hung or could not be reached."""
 
 
+class DoesNotFit(KemrigError):
+    """An image or an operation's buffers are too large for a board. That calls for a skip."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
     """The error for a misspelt name, with the nearest valid one."""
     choices = sorted(set(known))

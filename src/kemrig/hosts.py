@@ -1,15 +1,16 @@
-"""Hosts files: hosts/NAME.toml describes one board that is reached over SSH."""
+"""Hosts files: hosts/NAME.toml describes one board, reached over SSH or flashed from here."""
 
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from kemrig.errors import UsageError, unknown_name
 
 SIZE_LIMIT = 1 << 16
+_PLAIN_TEXT = r"^[^\x00-\x1f]+$"
 
 
 class Host(BaseModel):
@@ -44,12 +45,26 @@ class Host(BaseModel):
         return value.strip().lower() if isinstance(value, str) else value
 
 
+class FlashedHost(BaseModel):
+    """A Cortex-M4 board. The key `board` tells its file from an SSH host's."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    board: Literal["stm32f4discovery", "nucleo-l4r5zi", "mps2-an386"]
+    uart: str = Field("/dev/ttyUSB0", pattern=_PLAIN_TEXT)
+    openocd: str = Field("openocd", pattern=_PLAIN_TEXT)
+    openocd_scripts: list[Annotated[str, Field(pattern=_PLAIN_TEXT)]] = ["openocd.cfg"]
+    counter: Literal["auto", "dwt", "icount"] = "auto"
+    cc: str = Field("zig", pattern=_PLAIN_TEXT)
+    boot_timeout: float = Field(5, gt=0, le=3600)
+
+
 def host_files(directory: Path) -> dict[str, Path]:
     files = sorted(directory.glob("[!.]*"))
     return {path.stem: path for path in files if path.suffix.lower() == ".toml"}
 
 
-def read_host(path: Path) -> Host:
+def read_host(path: Path) -> Host | FlashedHost:
     try:
         if path.stat().st_size > SIZE_LIMIT:
             raise UsageError(f"{path} is over {SIZE_LIMIT} bytes", "a hosts file is a few lines")
@@ -68,19 +83,20 @@ def read_host(path: Path) -> Host:
     return validated(keys, str(path))
 
 
-def validated(settings: dict[str, Any], source: str) -> Host:
-    for name in settings.keys() - Host.model_fields.keys():
-        error = unknown_name("key", name, Host.model_fields)
+def validated(settings: dict[str, Any], source: str) -> Host | FlashedHost:
+    kind = FlashedHost if "board" in settings and "host" not in settings else Host
+    for name in settings.keys() - kind.model_fields.keys():
+        error = unknown_name("key", name, kind.model_fields)
         raise UsageError(f"{source}: {error.cause}", error.hint)
     try:
-        return Host.model_validate(settings)
+        return kind.model_validate(settings)
     except ValidationError as invalid:
         problem = invalid.errors()[0]
     key = problem["loc"][0]
     if problem["type"] == "missing":
         raise UsageError(f"{source} names no board", 'add a line such as host = "pi@raspberrypi"')
     if problem["type"] == "literal_error":
-        choices = re.findall(r"'(\w+)'", problem["ctx"]["expected"])
+        choices = re.findall(r"'([\w-]+)'", problem["ctx"]["expected"])
         error = unknown_name(str(key), str(problem["input"]), choices)
         raise UsageError(f"{source}: {error.cause}", error.hint)
     remedy = re.sub(r"^(Value error,|Input)", str(key), problem["msg"])

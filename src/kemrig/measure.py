@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from kemrig import counters, operations, process
 from kemrig.build import build
 from kemrig.calls import Case, Outcome, call
-from kemrig.errors import KemrigError, TargetError, unknown_name
+from kemrig.errors import DoesNotFit, KemrigError, TargetError, unknown_name
 from kemrig.footprint import code_size
 from kemrig.journal import Journal
 from kemrig.model import Config, Counter, Image
@@ -64,14 +64,15 @@ class Bench:
         pending = [item for item in pending if not self.journal.reuse(**self._identity(item))]
 
         # Emulation loads this machine, so it is over before anything real is timed.
-        emulated = [[item] for item in pending if item.cell.platform.deterministic]
+        emulated = [[item] for item in pending if _is_emulated(item.cell.platform)]
         dict(process.parallel(lambda i: self._on_platform(emulated[i]), range(len(emulated))))
         real: dict[Platform, list[_Built]] = {}
         for item in pending:
-            if not item.cell.platform.deterministic:
+            if not _is_emulated(item.cell.platform):
                 real.setdefault(item.cell.platform, []).append(item)
         dict(process.parallel(lambda key: self._on_platform(real[key]), real, len(real)))
 
+        self.errors += self.plan.wholly_dropped()
         order = [(c.platform.name, c.variant.scheme, c.variant.name) for c in self.plan.cells]
         builds = [_toolchain(cell) for cell in self.plan.cells]
         measurements = sorted(
@@ -97,9 +98,11 @@ class Bench:
             return _Built(
                 cell, image(cell.config), image(hashing) if self.request.hashing else None
             )
+        except DoesNotFit as error:
+            self.plan.drop(cell, error.cause)
         except KemrigError as error:
             self.errors.append(error)
-            return None
+        return None
 
     def _on_platform(self, items: list[_Built]) -> None:
         platform = items[0].cell.platform
@@ -115,12 +118,18 @@ class Bench:
         platform, policy = items[0].cell.platform, self.request.policy
         ready = []
         for item in items:
-            log.info("%s %s", "estimating" if platform.deterministic else "checking", item.cell)
+            log.info(
+                "%s %s", "estimating" if counter.origin == "estimated" else "checking", item.cell
+            )
             try:
                 subject = self._prepare(item, counter)
                 if platform.deterministic:
                     sample_emulated(subject, policy)
                 ready.append((item, subject))
+                for reason in subject.left_out:
+                    self.plan.skip(item.cell, reason)
+            except DoesNotFit as error:
+                self.plan.drop(item.cell, error.cause)
             except RunnerFailed as error:
                 self._fail(item, error)
 
@@ -223,6 +232,10 @@ def round_trip(runner: Runner) -> tuple[dict[str, bytes], list[Outcome]]:
         hint = "`kemrig test` tells more; wrong code is not timed"
         raise RunnerFailed("it fails a round trip", hint, [], hung=False)
     return {"pk": keys["pk"], "sk": keys["sk"], "ct": sent["ct"]}, outcomes
+
+
+def _is_emulated(platform: Platform) -> bool:
+    return platform.deterministic and not platform.is_board
 
 
 def _toolchain(cell: Cell) -> Toolchain:

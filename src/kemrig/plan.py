@@ -35,6 +35,7 @@ class Selection:
     lto: bool = False
     cflags: str = ""
     build_on_board: bool = False
+    uart: str = ""
     matrix: bool = False
     featured: bool = False  # no scheme means those of the main table, not all
 
@@ -68,7 +69,27 @@ class Plan:
     selection: Selection
     cells: list[Cell] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
+    dropped: list[Cell] = field(default_factory=list)  # those cells that were skipped after all
     errors: list[KemrigError] = field(default_factory=list)  # each costs only its own cells
+
+    def skip(self, cell: Cell, reason: str) -> None:
+        """Leaves out what turns out not to fit."""
+        entry = self.catalog.find(cell.variant.scheme, cell.variant.name)
+        self.skips.append(Skip(entry, cell.platform.name, f"with {cell.config}, {reason}"))
+
+    def drop(self, cell: Cell, reason: str) -> None:
+        """Skips a whole cell."""
+        self.skip(cell, reason)
+        self.dropped.append(cell)
+
+    def wholly_dropped(self) -> list[KemrigError]:
+        """What was asked for by name, and has been dropped wherever it was planned."""
+        kept = [cell for cell in self.cells if cell not in self.dropped]
+        named = {*self.selection.variants, *self.selection.platforms}
+        return [
+            KemrigError(f"'{name}' was asked for, but wholly skipped", "try -o size, or -p emu-m4")
+            for name in sorted(named & _names(self.dropped) - _names(kept))
+        ]
 
     def arguments(self, cell: Cell) -> list[str]:
         """What selects exactly this cell."""
@@ -79,6 +100,10 @@ class Plan:
         return words + [f"--cflags={config.cflags}"] * bool(config.cflags)
 
 
+def _names(cells: list[Cell]) -> set[str]:
+    return {name for cell in cells for name in (cell.variant.name, cell.platform.name)}
+
+
 @contextlib.contextmanager
 def planned(workspace: Workspace, selection: Selection, timing: bool = False) -> Iterator[Plan]:
     """The plan, with its platforms open. Every misspelling is found before any is contacted."""
@@ -87,7 +112,11 @@ def planned(workspace: Workspace, selection: Selection, timing: bool = False) ->
     entries = _entries(catalog, selection)
     builds = _builds(selection)
     chosen = platforms.choose(
-        workspace, list(selection.platforms), list(selection.hosts), selection.build_on_board
+        workspace,
+        list(selection.platforms),
+        list(selection.hosts),
+        selection.build_on_board,
+        selection.uart,
     )
     for platform, name in itertools.product(chosen, selection.compilers):
         if not isinstance(platform, BuildingBoard):
@@ -197,7 +226,7 @@ def _insist_on_named(plan: Plan) -> None:
     hint = "choose another platform with -p; `kemrig doctor` lists them"
     if not plan.cells and not plan.errors:
         raise UsageError("\n".join(["nothing selected can run:", *map(str, plan.skips)]), hint)
-    ran = {name for cell in plan.cells for name in (cell.variant.name, cell.platform.name)}
+    ran = _names(plan.cells)
     skipped = {name for skip in plan.skips for name in (skip.entry.name, skip.platform)}
     named = {*plan.selection.variants, *plan.selection.platforms, *plan.selection.hosts}
     for name in sorted(named & skipped - ran):

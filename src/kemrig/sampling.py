@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kemrig import counters
-from kemrig.errors import TargetError
+from kemrig.errors import DoesNotFit, TargetError
 from kemrig.model import Counter
 from kemrig.operations import NOTHING, Operation
 from kemrig.platforms.base import Conditions, Platform
@@ -47,6 +47,7 @@ class Subject:
     rounds: dict[str, list[list[int]]] = field(default_factory=dict)
     per_round: dict[str, int] = field(default_factory=dict)
     counted: dict[str, dict[str, int]] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)  # operations that did not fit, and why
     retaken: int = 0
     failure: TargetError | None = None
 
@@ -111,13 +112,17 @@ class Subject:
 
 
 def sample_emulated(subject: Subject, policy: Policy) -> None:
-    """The model has no noise: samples differ only in their random inputs."""
-    for operation in subject.operations:
+    """A model or a bare board has no noise: samples differ only in their random inputs."""
+    for operation in list(subject.operations):
         headline = operation.kind == "operation"
         total = policy.iterations or (EMULATED_SAMPLES if headline else 1)
-        while (missing := total - subject.taken(operation)) > 0:
-            seed = 1 + subject.taken(operation)
-            subject.keep(subject.time({operation: min(missing, MOST_PER_ROUND)}, seed))
+        try:
+            while (missing := total - subject.taken(operation)) > 0:
+                seed = 1 + subject.taken(operation)
+                subject.keep(subject.time({operation: min(missing, MOST_PER_ROUND)}, seed))
+        except DoesNotFit as error:
+            subject.operations.remove(operation)
+            subject.left_out.append(f"{operation.name} is not timed: {error.cause}")
 
 
 def sample_interleaved(

@@ -1,6 +1,7 @@
 """Runs the checks over a plan's cells."""
 
 import logging
+import re
 import shlex
 import threading
 import time
@@ -10,19 +11,25 @@ from typing import Literal
 
 from kemrig import process
 from kemrig.build import build, readable
-from kemrig.checks import CHECKS
+from kemrig.checks import CHECKS, JUDGE_EARLIER_CALLS, ONLY_FOR
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
-from kemrig.errors import KemrigError, TargetError, UsageError, unknown_name
+from kemrig.errors import DoesNotFit, KemrigError, TargetError, UsageError, unknown_name
 from kemrig.model import Config
 from kemrig.plan import Cell, Plan, obstacle
 from kemrig.platforms.base import Platform
-from kemrig.platforms.emulated import EmulatedA72
+from kemrig.platforms.emulated import EmulatedA72, Qemu
 from kemrig.platforms.native import Native
 from kemrig.protocol import Runner, RunnerFailed
 
 log = logging.getLogger(__name__)
 
 Status = Literal["pass", "fail", "skip"]
+
+_BOTH_SANITIZERS = "sanitizers: ASan and UBSan"
+_TRAPS_ONLY = (
+    "sanitizers: UBSan alone, which traps without a message; "
+    "for ASan use --cc gcc with -p native or -p qemu-aarch64"
+)
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,8 @@ class Options:
         for name in self.checks:
             if name not in CHECKS:
                 raise unknown_name("check", name, CHECKS)
-        part, _, parts = self.shard.partition("/")
-        if not (part.isdecimal() and parts.isdecimal() and 1 <= int(part) <= int(parts)):
+        shard = re.fullmatch(r"(\d{1,9})/(\d{1,9})", self.shard)
+        if not (shard and 1 <= int(shard[1]) <= int(shard[2])):
             raise UsageError(f"--shard {self.shard} is not K/N", "write 1/4 to 4/4 for four parts")
 
 
@@ -56,6 +63,7 @@ class Verdict:
 class CellResult:
     cell: Cell
     verdicts: list[Verdict]
+    notes: Sequence[str] = ()
 
     def having(self, status: Status) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.status == status]
@@ -65,12 +73,20 @@ class CellResult:
         return "fail" if self.having("fail") else "pass" if self.having("pass") else "skip"
 
 
+def _sanitized(cell: Cell) -> Cell:
+    """GCC's cross compiler brings ASan and a C library, and QEMU can run what links to them."""
+    compiler = cell.config.compiler
+    if isinstance(cell.platform, Qemu) and compiler.family == "gcc":
+        compiler = replace(compiler, target="hosted")
+    return replace(cell, config=replace(cell.config, compiler=compiler, instrument="sanitize"))
+
+
 class Suite:
     def __init__(self, plan: Plan, options: Options) -> None:
         self.plan, self.options = plan, options
         cells = list(plan.cells)
         if options.sanitize:
-            cells += [replace(c, config=replace(c.config, instrument="sanitize")) for c in cells]
+            cells += [_sanitized(cell) for cell in cells]
         part, parts = map(int, options.shard.split("/"))
         self.cells = cells[part - 1 :: parts]
         self._references: dict[str, Reference | str] = {}
@@ -80,31 +96,56 @@ class Suite:
 
     def results(self) -> Iterator[CellResult]:
         """As they finish."""
-        return (result for _, result in process.parallel(self._test, self.cells))
+        return (result for _, result in process.parallel(self._test_in_turn, self.cells))
+
+    def unmet(self, results: Sequence[CellResult]) -> list[KemrigError]:
+        """A skip is no pass: a check that was asked for by name has to run somewhere."""
+        verdicts = [verdict for result in results for verdict in result.verdicts]
+        return self.plan.wholly_dropped() + [
+            KemrigError(f"the check '{name}' was asked for, but wholly skipped")
+            for name in self.options.checks
+            if {verdict.status for verdict in verdicts if verdict.check == name} == {"skip"}
+        ]
+
+    def _checks(self, cell: Cell) -> list[str]:
+        arch = cell.platform.machine.arch
+        wanted = self.options.checks or [n for n in CHECKS if ONLY_FOR.get(n, arch) == arch]
+        return [name for name in CHECKS if name in wanted]
+
+    def _test_in_turn(self, cell: Cell) -> CellResult:
+        with cell.platform.reserved():
+            return self._test(cell)
 
     def _test(self, cell: Cell) -> CellResult:
         started = time.monotonic()
         try:
             image = build(self.plan.workspace, cell.variant, cell.config, cell.platform)
             reference = self._reference(cell.variant.scheme)
+        except DoesNotFit as error:
+            self.plan.drop(cell, error.cause)
+            return CellResult(cell, [Verdict("build", "skip", 0, error.cause)])
         except KemrigError as error:
             return CellResult(cell, [self._failure(cell, "build", str(error), started)])
         if isinstance(reference, Reference) and reference.runner.image == image:
             reference = "this very build is the reference"
         runner = Runner(cell.platform, image, self.options.timeout)
-        subject = Subject(cell, runner, reference, self.options.seed, self.options.deep)
+        options = self.options
+        subject = Subject(self.plan.workspace, cell, runner, reference, options.seed, options.deep)
+        if cell.config.instrument:
+            has_asan = b"__asan_init" in image.path.read_bytes()
+            subject.note(_BOTH_SANITIZERS if has_asan else _TRAPS_ONLY)
 
         log.info("testing %s", cell)
         verdicts: list[Verdict] = []
         abandoned = False
-        for name in (name for name in CHECKS if name in (self.options.checks or CHECKS)):
+        for name in self._checks(cell):
             started = time.monotonic()
             try:
                 if abandoned:
                     raise NotApplicable("an earlier check hung or lost its platform")
                 CHECKS[name](subject)
                 verdicts.append(Verdict(name, "pass", time.monotonic() - started))
-            except NotApplicable as reason:
+            except (NotApplicable, DoesNotFit) as reason:
                 verdicts.append(Verdict(name, "skip", time.monotonic() - started, str(reason)))
             except (Finding, KemrigError) as error:
                 verdicts.append(self._failure(cell, name, str(error), started))
@@ -113,14 +154,16 @@ class Suite:
                     if isinstance(error, RunnerFailed)
                     else isinstance(error, TargetError)
                 )
-        return CellResult(cell, verdicts)
+        return CellResult(cell, verdicts, subject.notes)
 
     def _failure(self, cell: Cell, check: str, message: str, started: float) -> Verdict:
         words = ["kemrig", "test", *self.plan.arguments(cell)]
         words += ["--sanitize"] * bool(cell.config.instrument) + ["--deep"] * self.options.deep
         words += ["--seed", str(self.options.seed)]
-        if check not in ("build", "memory", "registers"):  # those two judge the others' calls too
-            words += ["--check", check]
+        if self.options.timeout != Options.timeout:
+            words += ["--timeout", f"{self.options.timeout:g}"]
+        needed = self.options.checks if check in ("build", *JUDGE_EARLIER_CALLS) else [check]
+        words += [word for name in needed for word in ("--check", name)]
         message = readable(message, self.plan.workspace.stage)
         return Verdict(check, "fail", time.monotonic() - started, message, shlex.join(words))
 

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from kemrig.cli import console
-from kemrig.cli.selecting import BuildOnBoard, Hosts, Platforms, Timeout
+from kemrig.cli.selecting import BuildOnBoard, Hosts, Platforms, Timeout, Uart
 
 
 def list_variants(
@@ -33,6 +33,7 @@ def doctor(
     platforms: Platforms = None,
     hosts: Hosts = None,
     build_on_board: BuildOnBoard = False,
+    uart: Uart = "",
     timeout: Timeout = 30,
 ) -> None:
     """Try a platform from end to end, and say how to mend what does not work."""
@@ -42,7 +43,7 @@ def doctor(
 
     workspace = Workspace()
     failed = False
-    for platform in choose(workspace, platforms or [], hosts or [], build_on_board):
+    for platform in choose(workspace, platforms or [], hosts or [], build_on_board, uart):
         console.result(platform.name)
         for found in examine(workspace, platform, timeout):
             text = textwrap.indent(found.text, " " * 18).lstrip()

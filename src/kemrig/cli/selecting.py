@@ -19,6 +19,7 @@ Impls = Annotated[
     Names, Option("--impl", metavar="SCHEME=PATH", help="Add a directory as a variant.")
 ]
 BuildOnBoard = Annotated[bool, Option("--build-on-board", help="Use the board's own compiler.")]
+Uart = Annotated[str, Option("-u", "--uart", metavar="PORT", help="A flashed board's serial port.")]
 Timeout = Annotated[
     float, Option(min=0.1, max=86400, metavar="S", help="Seconds before a run counts as hung.")
 ]
@@ -40,6 +41,7 @@ def _selection(
     exclude: Annotated[bool, Option("--exclude", help="Every scheme but those named.")] = False,
     impls: Impls = None,
     build_on_board: BuildOnBoard = False,
+    uart: Uart = "",
 ) -> "Selection":
     given: dict[str, Any] = {key: () if value is None else value for key, value in locals().items()}
     from kemrig.plan import Selection

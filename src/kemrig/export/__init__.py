@@ -15,6 +15,7 @@ from kemrig.model import Config, Variant
 from kemrig.plan import obstacle
 from kemrig.platforms import BUILT_IN
 from kemrig.platforms.base import Platform
+from kemrig.platforms.emulated import Embedded
 from kemrig.protocol import Runner
 from kemrig.workspace import TREE, Workspace, write_atomically
 
@@ -82,7 +83,7 @@ def _platform_for(variant: Variant) -> Platform:
     """One that can build the variant and ask for its sizes; an emulator where possible."""
     reasons = []
     for kind in sorted(BUILT_IN.values(), key=lambda kind: not kind.deterministic):
-        if kind.deterministic or kind.name == "native":
+        if issubclass(kind, Embedded) or kind.name == "native":
             platform = kind()
             platform.open()
             if not (reason := obstacle(variant, platform)):

@@ -1,27 +1,35 @@
 """The places where runners execute."""
 
 from kemrig.compilers import THIS_ARCH
-from kemrig.errors import unknown_name
-from kemrig.hosts import Host, host_files, read_host, validated
+from kemrig.errors import UsageError, unknown_name
+from kemrig.hosts import FlashedHost, Host, host_files, read_host, validated
 from kemrig.platforms.base import Platform
 from kemrig.platforms.board import Board, BuildingBoard
 from kemrig.platforms.cortex_m4 import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu, QemuWithCrypto
+from kemrig.platforms.flashed import FlashedBoard
+from kemrig.platforms.mps2 import Mps2
 from kemrig.platforms.native import Native
 from kemrig.workspace import Workspace
 
 BUILT_IN: dict[str, type[Platform]] = {
-    kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto, EmulatedM4)
+    kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto, EmulatedM4, Mps2)
 }
 DEFAULT = Native.name if THIS_ARCH == "aarch64" else EmulatedA72.name
 
 
 def choose(
-    workspace: Workspace, names: list[str], destinations: list[str], build_on_board: bool = False
+    workspace: Workspace,
+    names: list[str],
+    destinations: list[str],
+    build_on_board: bool = False,
+    uart: str | None = None,
 ) -> list[Platform]:
     """The platforms that -p and --host name, or else the default. None is open yet."""
 
-    def board(name: str, host: Host, from_file: bool) -> Board:
+    def board(name: str, host: Host | FlashedHost, from_file: bool) -> Platform:
+        if isinstance(host, FlashedHost):
+            return FlashedBoard(name, host, uart)
         if build_on_board or host.build_on_board:
             return BuildingBoard(name, host.model_copy(update={"build_on_board": True}), from_file)
         return Board(name, host, from_file)
@@ -37,4 +45,6 @@ def choose(
             raise unknown_name("platform", name, [*BUILT_IN, *files])
     for name in dict.fromkeys(destinations):
         chosen.append(board(name, validated({"host": name}, "--host"), from_file=False))
+    if uart and sum(isinstance(platform, FlashedBoard) for platform in chosen) != 1:
+        raise UsageError("-u names the serial port of one flashed board", "choose one with -p")
     return chosen

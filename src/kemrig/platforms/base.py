@@ -52,7 +52,7 @@ class Platform(ABC):
     core: int | None = None
     default_compiler = "zig"
     is_board = False
-    deterministic = False
+    deterministic = False  # samples differ only by their inputs
 
     def open(self) -> None:  # noqa: B027
         """Connect, and learn the machine."""
@@ -98,6 +98,10 @@ class Platform(ABC):
 
     def conditions(self) -> Conditions:
         return Conditions()
+
+    def reserved(self) -> contextlib.AbstractContextManager[object]:
+        """Keeps other threads off a machine that holds one image at a time."""
+        return contextlib.nullcontext()
 
     def exclusive(self, timeout: float) -> contextlib.AbstractContextManager[object]:
         """Keeps every other kemrig from timing on this machine."""

@@ -1,11 +1,19 @@
 """What every Cortex-M4 platform shares, and the embedded emulator as one."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 from kemrig import compilers
-from kemrig.model import Compiler, Machine
+from kemrig.errors import DoesNotFit
+from kemrig.model import Compiler, Machine, Variant
 from kemrig.platforms.base import Platform
 from kemrig.platforms.emulated import Embedded
+from kemrig.process import Finished
+
+_OVERFLOW = re.compile(
+    r"region .(FLASH|DATA)':? overflowed by (\d+) bytes"
+)  # in ld's and lld's words
 
 
 def cortex_m4(cpu: str, board: str) -> Machine:
@@ -23,6 +31,24 @@ class CortexM4(Platform):
     def compiler(self, name: str) -> Compiler:
         compiler = compilers.resolve(name, self.machine.arch, "m4")
         return replace(compiler, variables={**compiler.variables, "BOARD": self.hal})
+
+
+class BareBoard(CortexM4):
+    """Has the memory of its linker script, and no more."""
+
+    def make(
+        self, stage: Path, variant: Variant, arguments: list[str], timeout: float
+    ) -> tuple[Finished, Path]:
+        done, products = super().make(stage, variant, arguments, timeout)
+        if overflows := _OVERFLOW.findall(done.messages):
+            excess, region = max((int(excess), region) for region, excess in overflows)
+            script = (stage / "common" / "hal" / "m4" / f"{self.hal}.ld").read_text()
+            size = 1024 * int(re.findall(rf"{region} :.* (\d+)K", script)[0])
+            memory = "flash" if region == "FLASH" else "RAM for data"
+            raise DoesNotFit(
+                f"the image needs {size + excess:,} bytes of {memory}, and the board has {size:,}"
+            )
+        return done, products
 
 
 class EmulatedM4(CortexM4, Embedded):

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from kemrig import counters, operations
 from kemrig.build import build
-from kemrig.errors import unknown_name
+from kemrig.errors import UsageError, unknown_name
 from kemrig.measure import Request, round_trip
 from kemrig.operations import Operation
 from kemrig.plan import Cell
+from kemrig.platforms.cortex_m4 import BareBoard
 from kemrig.profile import emulated, hooked
 from kemrig.profile.tree import Profile
 from kemrig.protocol import Runner
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Request) -> Profile:
     """Profiles the named operations and kernels, or else keypair, enc and dec."""
+    if isinstance(cell.platform, BareBoard):
+        raise UsageError(f"{cell.platform.name} takes no profiles", "use -p emu-m4")
     image = build(workspace, cell.variant, cell.config, cell.platform)
     runner = Runner(cell.platform, image, request.timeout)
     chosen = _chosen(cell, runner, names)

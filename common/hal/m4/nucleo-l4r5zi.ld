@@ -1,0 +1,7 @@
+/* The stack is SRAM1 and SRAM2, and the data is in SRAM3. */
+MEMORY
+{
+    FLASH : ORIGIN = 0x08000000, LENGTH = 2048K
+    STACK : ORIGIN = 0x20000000, LENGTH = 256K
+    DATA : ORIGIN = 0x20040000, LENGTH = 384K
+}
