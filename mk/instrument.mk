@@ -15,11 +15,20 @@ COMMON_CFLAGS += $(UNHOOKED)
 endif
 
 ifeq ($(INSTRUMENT),sanitize)
-ifeq ($(TARGET),hosted)
-INSTRUMENT_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all
-else
-# No runtime library here, so no ASan, and UBSan traps.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+HAS_RUNTIME := $(if $(filter hosted,$(TARGET)),$(shell file=$$(mktemp) && \
+    echo 'int main(void) { return 0; }' | $(CC) $(SANITIZERS) -x c - -o "$$file" 2>/dev/null && \
+    echo 1; rm -f "$$file"))
+ifeq ($(HAS_RUNTIME),)
 INSTRUMENT_FLAGS := -fsanitize=undefined -fsanitize-undefined-trap-on-error
+else
+INSTRUMENT_FLAGS := $(SANITIZERS)
+endif
+CC_ARCH := $(subst arm64,aarch64,$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))))
+ifeq ($(TARGET)-$(filter-out $(MACHINE),$(CC_ARCH)),hosted-aarch64)
+# A cross build names the cross compiler's own loader and libraries, so that QEMU finds them.
+LOADER := $(realpath $(shell $(CC) -print-file-name=ld-linux-aarch64.so.1))
+LDFLAGS += -Wl,--dynamic-linker=$(LOADER),--disable-new-dtags,-rpath,$(dir $(LOADER))
 endif
 ifeq ($(CC_FAMILY)-$(ARCH),gcc-aarch64)
 # GCC writes Neon's wrapping arithmetic with C operators, and would report its own header.

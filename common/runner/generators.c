@@ -49,7 +49,7 @@ static void drbg_seed(const uint8_t *seed)
 
 /* The cheap generator copies from a pool that is refilled between calls, off the clock. Within an
  * operation its output does not depend on how the requests are split. */
-static uint64_t pool[4096], pool_state;
+static uint64_t pool[POOL_BYTES / 8], pool_state, pool_inversion;
 static size_t pool_used;
 
 static void refill_pool(void)
@@ -58,7 +58,7 @@ static void refill_pool(void)
         uint64_t z = pool_state += 0x9e3779b97f4a7c15;
         z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
         z = (z ^ z >> 27) * 0x94d049bb133111eb;
-        pool[i] = z ^ z >> 31;
+        pool[i] = (z ^ z >> 31) ^ pool_inversion;
     }
     pool_used = 0;
 }
@@ -124,7 +124,8 @@ void record_draws(void)
     record_numbers("draws", runs, 2 * run_count);
 }
 
-/* random cheap SEED | drbg HEX | wordwise LENGTH | fail REQUEST | secret | seed (reports 48 bytes)
+/* random cheap SEED | inverted | drbg HEX | wordwise LENGTH | fail REQUEST | secret | seed (reports
+ * 48 bytes)
  */
 void command_random(void)
 {
@@ -135,6 +136,9 @@ void command_random(void)
         source.generate = pool_generate;
         pool_state = wire_number();
         pool_used = sizeof pool;
+        pool_inversion = 0;
+    } else if (strcmp(word, "inverted") == 0) {
+        pool_inversion = UINT64_MAX;
     } else if (strcmp(word, "drbg") == 0) {
         source.generate = drbg_generate;
         wire_bytes(seed, sizeof seed);

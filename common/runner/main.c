@@ -6,15 +6,26 @@ static const struct {
     const char *name;
     void (*run)(void);
 } commands[] = {
-    {"buffer", command_buffer},   {"value", command_value},
-    {"put", command_put},         {"fill", command_fill},
-    {"get", command_get},         {"secret", command_secret},
-    {"random", command_random},   {"declassify", command_declassify},
-    {"call", command_call},       {"watch", command_watch},
-    {"stack", command_stack},     {"pin", command_pin},
-    {"counter", command_counter}, {"time", command_time},
+    {"origin", kemrig_origin},
+    {"division", command_division},
+    {"divisions", command_divisions},
+    {"buffer", command_buffer},
+    {"value", command_value},
+    {"put", command_put},
+    {"fill", command_fill},
+    {"get", command_get},
+    {"secret", command_secret},
+    {"random", command_random},
+    {"declassify", command_declassify},
+    {"call", command_call},
+    {"watch", command_watch},
+    {"stack", command_stack},
+    {"pin", command_pin},
+    {"counter", command_counter},
+    {"time", command_time},
 #ifdef PROFILE_CALLS
-    {"profile", command_profile}, {"hooks", command_hooks},
+    {"profile", command_profile},
+    {"hooks", command_hooks},
 #endif
 #ifdef __linux__
     {"lock", command_lock},
@@ -29,6 +40,12 @@ static void run_command(const char *name)
             return;
         }
     wire_refuse("unknown command");
+}
+
+/* LeakSanitizer needs ptrace, which QEMU and many containers lack. */
+const char *__asan_default_options(void)
+{
+    return "detect_leaks=0";
 }
 
 int main(void)

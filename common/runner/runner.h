@@ -53,6 +53,10 @@ void record_draws(void);
 void mark_secret(void *bytes, size_t length);
 void mark_public(void *bytes, size_t length);
 void command_declassify(void);
+void kemrig_origin(void); /* the command origin */
+
+/* divisions.c */
+void command_division(void), command_divisions(void);
 
 /* calls.c and timing.c */
 void command_call(void), command_watch(void), command_stack(void);

@@ -26,6 +26,8 @@ static void tell_memcheck(uint64_t request, void *bytes, size_t length)
                      : "+r"(result)
                      : "r"(address)
                      : "cc", "memory");
+#else
+    (void)words;
 #endif
 }
 
@@ -39,10 +41,18 @@ void mark_public(void *bytes, size_t length)
     tell_memcheck(MEMCHECK_DEFINED, bytes, length);
 }
 
+/* origin: reports its own address, from which kemrig learns where the program was loaded. */
+void kemrig_origin(void)
+{
+    record_begin("origin");
+    record_number("address", (int64_t)(uintptr_t)kemrig_origin);
+    record_end();
+}
+
 /* Traces are compared across secrets. So that they may depend on declassified values, one call
  * records those, and later calls get them back in place of their own. Both run the same code. */
 static struct {
-    uint8_t bytes[1 << 14], replaying;
+    uint8_t bytes[TAPE_BYTES], replaying;
     size_t used;
     bool active;
 } tape;

@@ -1,5 +1,6 @@
 FAMILY := ntruprime
 LEVEL := 4
+SCHEME_TRAITS := redraws-keys
 
 P := 1013
 Q := 7177

@@ -55,4 +55,4 @@ endif
 
 # What an export's api.h declares besides the KEM. @NAME@ stands for a described variable.
 EXPORT_DECLARATIONS := export/rq_mul_small.h.in $(if $(BATCH),export/keypair_batch.h.in)
-DESCRIBED += P Q PADDED MUL_STACK
+DESCRIBED += P Q PADDED MUL_STACK MUL_PAIR_STACK

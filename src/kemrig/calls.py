@@ -53,24 +53,28 @@ def job_for(cases: Sequence[Case], watched: bool = True, spans: bool = False) ->
     if spans:
         job.add("counter model")
     for case in cases:
-        for operand in case.operation.operands:
-            if operand.name in case.inputs or not operand.is_input:
-                job.place(operand, case.placement)
-            if operand.name in case.inputs:
-                job.put(operand, case.inputs[operand.name])
-            elif operand.direction == "out":
-                job.add("fill", operand.buffer, case.prefill)
-        if case.seed is not None:
-            job.add("random cheap", case.seed)
-        for command in case.before:
-            job.add(command)
-        job.invoke("watch" if watched else "call", case.operation)
-        for operand in case.operation.operands:
-            if operand.direction != "value":
-                job.add("get", operand.buffer)
-        if case.dump_stack:
-            job.add("stack")
+        add_case(job, case, watched)
     return job
+
+
+def add_case(job: Job, case: Case, watched: bool) -> None:
+    for operand in case.operation.operands:
+        if operand.name in case.inputs or not operand.is_input:
+            job.place(operand, case.placement)
+        if operand.name in case.inputs:
+            job.put(operand, case.inputs[operand.name])
+        elif operand.direction == "out":
+            job.add("fill", operand.buffer, case.prefill)
+    if case.seed is not None:
+        job.add("random cheap", case.seed)
+    for command in case.before:
+        job.add(command)
+    job.invoke("watch" if watched else "call", case.operation)
+    for operand in case.operation.operands:
+        if operand.direction != "value":
+            job.add("get", operand.buffer)
+    if case.dump_stack:
+        job.add("stack")
 
 
 def call(
@@ -88,7 +92,7 @@ def call(
 
 
 def outcomes_of(cases: Sequence[Case], reply: Reply) -> list[Outcome]:
-    records = (record for record in reply.records if record["event"] != "counter")
+    records = (record for record in reply.records if record["event"] in ("call", "bytes"))
     spans: Sequence[Span | None] = reply.spans or [None] * len(cases)
     return [_outcome(case, records, span) for case, span in zip(cases, spans, strict=True)]
 

@@ -13,6 +13,7 @@ def render(
     results: Sequence[CellResult], skips: Sequence[Skip], errors: Sequence[KemrigError]
 ) -> bytes:
     suites = {str(result.cell): result.verdicts for result in results}
+    notes = {str(result.cell): result.notes for result in results}
     for skip in skips:
         suites[f"{skip.entry} on {skip.platform}"] = [Verdict("all", "skip", 0, skip.reason)]
     if errors:
@@ -38,6 +39,8 @@ def render(
                 message = _legal(verdict.message)
                 detail = ElementTree.SubElement(case, tag, message=message.partition("\n")[0])
                 detail.text = f"{message}\n{_legal(verdict.replay)}".strip()
+        if notes.get(name):
+            ElementTree.SubElement(suite, "system-out").text = _legal("\n".join(notes[name]))
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
 

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kemrig.calls import Case
-from kemrig.checks.subject import Finding, Subject, differing_element, first_difference
+from kemrig.checks.subject import (
+    Finding,
+    NotApplicable,
+    Subject,
+    differing_element,
+    first_difference,
+)
 
 
 def round_trip(subject: Subject) -> None:
@@ -32,23 +38,7 @@ def altered(content: bytes, index: int, mask: int) -> bytes:
     return content[:index] + bytes([content[index] ^ mask]) + content[index + 1 :]
 
 
-def _bad_ciphertexts(subject: Subject, ct: bytes) -> Iterator[tuple[str, bytes]]:
-    rng = subject.rng("rejection")
-    changes = []
-    for edge in (0, *map(int, subject.cell.variant.words("CT_BOUNDARIES")), len(ct)):
-        # Spare bits are the high ones at the end of a part.
-        changes += [(edge - 1, mask) for mask in (0x01, 0x80, 0xFF) if edge > 0]
-        changes += [(edge, mask) for mask in (0x01, 0xFF) if edge < len(ct)]
-    step = 1 if subject.deep else max(1, len(ct) // 24)
-    for start in range(0, len(ct), step):
-        changes.append((int(rng.integers(start, min(start + step, len(ct)))), 0x01))
-    for index, mask in changes:
-        yield f"of a ciphertext with byte {index} xor {mask:#04x}", altered(ct, index, mask)
-    for name, content in _garbage(subject, "ct", len(ct)):
-        yield f"of {name} ciphertext", content
-
-
-def _garbage(subject: Subject, field: str, length: int) -> Iterator[tuple[str, bytes]]:
+def garbage(subject: Subject, field: str, length: int) -> Iterator[tuple[str, bytes]]:
     yield "an all-zero", bytes(length)
     yield "an all-0xff", b"\xff" * length
     rng = subject.rng(f"garbage {field}")
@@ -56,36 +46,25 @@ def _garbage(subject: Subject, field: str, length: int) -> Iterator[tuple[str, b
         yield "a random", rng.bytes(length)
 
 
-def rejection(subject: Subject) -> None:
-    session = subject.sessions[0]
-    cases = [
-        Case(subject.kem[2], label, {"ct": ct, "sk": session["sk"]})
-        for label, ct in _bad_ciphertexts(subject, session["ct"])
-    ]
-    for start in range(0, len(cases), 100):  # so that a deep run keeps within the timeout
-        batch = cases[start : start + 100]
-        outcomes = subject.call(batch)
-        for outcome in outcomes:
-            if outcome["ss"] == session["ss"] and not outcome.status:
-                raise Finding(f"{outcome.case} gives the valid secret: it is not rejected")
-        try:
-            subject.compare(batch, outcomes)
-        except Finding as finding:
-            raise Finding(f"wrong rejection secret in {finding}") from None
-
-
 def malformed_keys(subject: Subject) -> None:
     _, enc, dec = subject.kem
     session = subject.sessions[0]
     cases = [
         Case(enc, f"with {name} public key", {"pk": pk})
-        for name, pk in _garbage(subject, "pk", len(session["pk"]))
+        for name, pk in garbage(subject, "pk", len(session["pk"]))
     ]
     cases += [
         Case(dec, f"with {name} secret key", {"ct": session["ct"], "sk": sk})
-        for name, sk in _garbage(subject, "sk", len(session["sk"]))
+        for name, sk in garbage(subject, "sk", len(session["sk"]))
     ]
-    subject.compare(cases, subject.call(cases))
+    try:
+        subject.compare(cases, subject.call(cases))
+    except Finding as difference:
+        if not subject.cell.variant.words("DROP_IN"):
+            raise
+        raise NotApplicable(
+            f"it survives them, and a drop-in may differ from the reference here: {difference}"
+        ) from None
 
 
 def determinism(subject: Subject) -> None:

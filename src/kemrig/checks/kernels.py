@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kemrig import operations
-from kemrig.calls import Case
+from kemrig.calls import Case, Outcome
 from kemrig.checks.subject import NotApplicable, Reference, Subject
 from kemrig.operations import Operand, Operation
 from kemrig.protocol import Placement
@@ -16,8 +17,9 @@ Values = NDArray[np.int64]
 
 _PLACEMENTS: tuple[Placement, ...] = ("high", "low", "odd")
 _PERIODS = (3, 4, 16, 17, 48, 96)  # those that the transforms' stages add up in step
-_CASES = 24
-_SLOW_CASES = 6  # for inversions
+_DRAWN_CASES = 3  # besides one for each pattern
+_SLOW_CASES = 6  # in all, for the variant's SLOW_KERNELS
+_DEEP_FACTOR = 8
 _EXTREMES = ("all highest", "all lowest", "alternating")
 
 
@@ -41,7 +43,7 @@ def _patterns(operand: Operand, rng: np.random.Generator) -> dict[str, Values]:
     return patterns
 
 
-def cases_for(subject: Subject, kernel: Operation, limit: int) -> Iterator[Case]:
+def cases_for(subject: Subject, kernel: Operation) -> Iterator[Case]:
     rng = subject.rng(f"kernel {kernel.name}")
     inputs = [operand for operand in kernel.operands if operand.is_input]
     if not inputs:
@@ -52,6 +54,9 @@ def cases_for(subject: Subject, kernel: Operation, limit: int) -> Iterator[Case]
     choices = [(name,) * len(inputs) for name in names[:4]]
     choices += [(a,) * (len(inputs) - 1) + (b,) for a, b in mixed if a != b]
     choices += [(name,) * len(inputs) for name in names[4:]]
+    slow = kernel.name in subject.cell.variant.words("SLOW_KERNELS")
+    limit = _SLOW_CASES if slow else len(choices) + _DRAWN_CASES
+    limit *= _DEEP_FACTOR if subject.deep else 1
     while len(choices) < limit:
         choices.append(tuple(rng.choice(["random"] * len(names) + names, len(inputs))))
     for number, choice in enumerate(choices[:limit]):
@@ -65,23 +70,36 @@ def cases_for(subject: Subject, kernel: Operation, limit: int) -> Iterator[Case]
         )
 
 
+def _with_zero_padding(outcome: Outcome) -> Outcome:
+    """Only our own kernels promise to clear the padding of their outputs."""
+    cleared = {
+        o.name: outcome[o.name][: o.width * o.count].ljust(o.size, b"\0")
+        for o in outcome.case.operation.operands
+        if o.is_output
+    }
+    return replace(outcome, buffers={**outcome.buffers, **cleared})
+
+
 def kernels(subject: Subject) -> None:
     declared = operations.kernels(subject.cell.variant)
     if not declared:
         raise NotApplicable("the variant declares no KERNELS")
-    known = []
+    known = {}  # whatever their symbols
     if isinstance(subject.reference, Reference):
-        known = operations.kernels(subject.reference.variant)
+        known = {replace(k, symbol=""): k for k in operations.kernels(subject.reference.variant)}
     compared: list[list[Case]] = []
     alone: list[list[Case]] = []
     for kernel in declared:
-        limit = _SLOW_CASES if "inv" in kernel.name else _CASES + 7 * ("mul" in kernel.name)
-        cases = list(cases_for(subject, kernel, limit * (8 if subject.deep else 1)))
-        (compared if kernel in known else alone).append(cases)
+        cases = list(cases_for(subject, kernel))
+        (compared if replace(kernel, symbol="") in known else alone).append(cases)
     for cases in alone:  # with nothing to compare them with, they still show memory faults
         subject.call(cases)
     for cases in compared:
-        subject.compare(cases)
+        outcomes = subject.call(cases)
+        if subject.cell.variant.words("DROP_IN"):
+            outcomes = list(map(_with_zero_padding, outcomes))
+        theirs = known[replace(cases[0].operation, symbol="")]
+        subject.compare([replace(case, operation=theirs) for case in cases], outcomes)
     if not compared:
         subject.require_same_sizes()
         raise NotApplicable("the reference declares none of its kernels")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kemrig.calls import Outcome
-from kemrig.checks.subject import Finding, NotApplicable, Subject, differing_element
+from kemrig.checks.subject import Finding, Subject, differing_element
 from kemrig.protocol import Placement
 
 # In the order of the runner's bits.
@@ -12,6 +12,7 @@ _CALLEE_SAVED = {
         *(f"x{n}" for n in range(19, 30)),
         *(f"d{n} (the low half of v{n})" for n in range(8, 16)),
     ],
+    "cortex-m4": [*(f"r{n}" for n in range(4, 12)), *(f"s{n}" for n in range(16, 32))],
     "x86_64": ["rbx", "rbp", "r12", "r13", "r14", "r15"],
 }
 _ARRANGEMENTS: dict[Placement, tuple[str, int]] = {
@@ -72,9 +73,8 @@ def _writes_every_byte(a: Outcome, b: Outcome) -> None:
 
 
 def registers(subject: Subject) -> None:
-    if not subject.watched:
-        raise NotApplicable("sanitizers need the ordinary call; run without --sanitize")
-    if not subject.seen:
+    subject.require_unsanitized()
+    if not set(subject.kem) <= {outcome.case.operation for outcome in subject.seen}:
         _arranged(subject)
     names = _CALLEE_SAVED[subject.cell.platform.machine.arch]
     for outcome in subject.seen:

@@ -8,10 +8,12 @@ import numpy as np
 
 from kemrig import operations
 from kemrig.calls import Case, Outcome, call
+from kemrig.checks.binary import Binary
 from kemrig.model import Variant
 from kemrig.operations import Operand, Operation
 from kemrig.plan import Cell
 from kemrig.protocol import Runner
+from kemrig.workspace import Workspace
 
 
 class Finding(Exception):
@@ -30,12 +32,14 @@ class Reference:
 
 @dataclass
 class Subject:
+    workspace: Workspace
     cell: Cell
     runner: Runner
     reference: Reference | str  # or why there is none
     seed: int
     deep: bool
     seen: list[Outcome] = field(default_factory=list)  # every call that any check has made
+    notes: list[str] = field(default_factory=list)  # what a reader of the verdicts should know
 
     @property
     def watched(self) -> bool:
@@ -45,6 +49,22 @@ class Subject:
     @cached_property
     def kem(self) -> tuple[Operation, Operation, Operation]:
         return operations.kem_operations(self.runner.sizes)
+
+    @cached_property
+    def binary(self) -> Binary:
+        if self.cell.platform.machine.system == "Darwin":
+            raise NotApplicable("the check reads ELF files, which macOS builds are not")
+        return Binary(self.runner.image.path)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def require_unsanitized(self) -> None:
+        if not self.watched:
+            raise NotApplicable(
+                "sanitizers add branches and move frames; the plain build has these"
+            )
 
     def rng(self, purpose: str) -> np.random.Generator:
         """The same stream whichever other checks run, so that one check can be replayed."""

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from kemrig.checks.secrets import indistinguishable
-from kemrig.checks.subject import Finding, NotApplicable, Subject
+from kemrig.checks.subject import Finding, Subject
 
 
 def stack_wipe(subject: Subject) -> None:
     subject.promises("wipes-stack")
-    if not subject.watched:
-        raise NotApplicable("sanitizers move the frames; run without --sanitize")
+    subject.require_unsanitized()
     for group in indistinguishable(subject):
         cases = [replace(case, dump_stack=True) for case in (group[0], group[-1])]
         # The first call of all may differ: it can resolve symbols or fill a table.

@@ -52,6 +52,7 @@ def test(
     counts = Counter(verdict.status for result in results for verdict in result.verdicts)
     console.result(f"\n{_grid(results)}\n" if len(results) > 1 else "")
     console.result(f"{counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped")
+    plan.errors += suite.unmet(results)
     if junit:
         write_atomically(junit, junit_xml.render(results, plan.skips, plan.errors))
     console.conclude(
@@ -62,6 +63,7 @@ def test(
 def _details(result: "CellResult") -> str:
     passed = ", ".join(verdict.check for verdict in result.having("pass"))
     lines = [f"{result.status.upper()} {result.cell}", *[f"  passed: {passed}"] * bool(passed)]
+    lines += [f"  note: {note}" for note in result.notes]
     reasons: dict[str, list[str]] = {}
     for verdict in result.having("skip"):
         reasons.setdefault(verdict.message, []).append(verdict.check)

@@ -37,8 +37,7 @@ class Native(Platform):
         return compilers.resolve(name, self.machine.arch, "hosted", self.machine.system)
 
     def execute(self, image: Path, job: bytes, timeout: float, observe: Observe) -> Transcript:
-        env = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
-        return transcript_of(process.run([image], timeout, job, env=env))
+        return transcript_of(process.run([image], timeout, job))
 
     def conditions(self) -> Conditions:
         return probe.conditions_from(_ask_shell(probe.conditions_script(self.core)), self.machine)

@@ -1,0 +1,61 @@
+"""What the checks read from a runner's ELF file."""
+
+import io
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from elftools.elf.elffile import ELFFile
+
+if TYPE_CHECKING:
+    from kemrig.emulator import Location
+
+_EXECUTABLE = 4
+
+
+class Binary:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._content = path.read_bytes()
+        self._elf = ELFFile(io.BytesIO(self._content))
+
+    def mentions(self, symbol: str) -> bool:
+        names = self._elf.get_section_by_name(".strtab")
+        return names is not None and f"{symbol}\0".encode() in names.data()
+
+    @property
+    def origin(self) -> int:
+        """The runner gives its addresses relative to this one, as it may be loaded anywhere."""
+        table = self._elf.get_section_by_name(".symtab")
+        return int(table.get_symbol_by_name("kemrig_origin")[0]["st_value"])
+
+    def locate(self, address: int) -> "Location":
+        from kemrig.emulator import Symbols  # slow to import
+
+        return Symbols(self._path).locate(address)
+
+    def code(self) -> Iterator[tuple[int, bytes]]:
+        """Each run of instructions, with its address. Symbols tell where runs and data start."""
+        symbols = list(self._elf.get_section_by_name(".symtab").iter_symbols())
+        for index, section in enumerate(self._elf.iter_sections()):
+            if not section["sh_flags"] & _EXECUTABLE:
+                continue
+            base, content = section["sh_addr"], section.data()
+            own = [symbol for symbol in symbols if symbol["st_shndx"] == index]
+            data = {
+                symbol["st_value"]
+                for symbol in own
+                if symbol.name.startswith("$d") or symbol["st_info"]["type"] == "STT_OBJECT"
+            }
+            starts = {base, base + len(content), *(symbol["st_value"] for symbol in own)}
+            for start, end in pairwise(sorted(starts)):
+                if start not in data:
+                    yield start, content[start - base : end - base]
+
+    def without_debug_sections(self) -> bytes:
+        """The file with those sections renamed, so that no tool reads them."""
+        names = self._elf.get_section(self._elf.get_shstrndx())
+        start, end = names["sh_offset"], names["sh_offset"] + names["sh_size"]
+        renamed = self._content[start:end].replace(b".debug_", b".hidden")
+        return self._content[:start] + renamed + self._content[end:]

@@ -1,0 +1,90 @@
+"""Compares the operands of x86-64 divisions across secrets. The runner's divisions.c traps them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from kemrig.calls import Case, add_case, outcomes_of
+from kemrig.checks.binary import Binary
+from kemrig.checks.secrets import comparable, indistinguishable, leak
+from kemrig.checks.subject import NotApplicable, Subject
+from kemrig.protocol import Job
+
+# In the order of the kernel's signal frame, each with the names of its low parts.
+_REGISTERS = [
+    *(f"r{n} r{n}d r{n}w r{n}b" for n in range(8, 16)),
+    *(f"r{name} e{name} {name} {name}l" for name in ("di", "si", "bp")),
+    *(f"r{letter}x e{letter}x {letter}x {letter}l" for letter in "bdac"),
+    "rsp esp sp spl",
+    "rip",
+]
+_NUMBERS = {name: number for number, names in enumerate(_REGISTERS) for name in names.split()}
+_NO_REGISTER = 18
+_DIGEST_DIGITS = 16
+
+
+@dataclass(frozen=True)
+class _Site:
+    address: int
+    divisor: tuple[int, ...]  # as the runner's `division` command takes it
+
+
+def divisions(subject: Subject) -> None:
+    if subject.cell.platform.machine.arch != "x86_64":
+        raise NotApplicable("it is for x86-64; constant-time compares the divisions of AArch64")
+    subject.require_unsanitized()
+    sites = list(_sites(subject.binary))
+    if not sites:
+        return
+    for cases in indistinguishable(subject):
+        (first, expected), *others = _digests(subject, sites, cases)
+        for other, digests in others:
+            for site, a, b in zip(sites, expected, digests, strict=True):
+                if a != b:
+                    where = subject.binary.locate(site.address)
+                    raise leak("the operand of a division", where, f"{first}, against {other}")
+
+
+def _digests(
+    subject: Subject, sites: list[_Site], cases: list[Case]
+) -> list[tuple[Case, list[str]]]:
+    job, origin = Job(), subject.binary.origin
+    for site in sites:
+        job.add("division", *(number % 2**64 for number in (site.address - origin, *site.divisor)))
+    for case in cases:
+        add_case(job, case, watched=False)
+        job.add("divisions")
+    reply = subject.runner.run(job)
+    texts = [record["hex"] for record in reply.records if record["event"] == "divisions"]
+    starts = range(0, _DIGEST_DIGITS * len(sites), _DIGEST_DIGITS)
+    return [
+        (cases[position], [texts[position][at : at + _DIGEST_DIGITS] for at in starts])
+        for position in comparable(subject, outcomes_of(cases, reply))
+    ]
+
+
+def _sites(binary: Binary) -> Iterator[_Site]:
+    import capstone  # slow to import
+
+    quick, detailed = (capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64) for _ in range(2))
+    quick.skipdata = detailed.detail = True
+    for start, code in binary.code():
+        for address, size, name, _ in quick.disasm_lite(code, start):
+            if name in ("div", "idiv"):
+                (instruction,) = detailed.disasm(code[address - start :][:size], address)
+                yield _Site(address, _divisor(instruction))
+
+
+def _divisor(instruction: Any) -> tuple[int, ...]:
+    """Its width, whether it is in memory, then base, index, scale and displacement."""
+    from capstone.x86 import X86_OP_REG, X86_REG_RIP
+
+    def number(register: int) -> int:
+        return _NUMBERS.get(instruction.reg_name(register), _NO_REGISTER)
+
+    operand = instruction.operands[-1]
+    if operand.type == X86_OP_REG:
+        return operand.size, 0, number(operand.reg), _NO_REGISTER, 0, 0
+    place = operand.mem
+    displacement = place.disp + instruction.size * (place.base == X86_REG_RIP)
+    return operand.size, 1, number(place.base), number(place.index), place.scale, displacement

@@ -1,0 +1,158 @@
+"""Runs the KEM under valgrind's memcheck, with its secrets marked as undefined memory.
+
+That follows every secret bit, so it also finds a branch that no tested secret takes.
+"""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from kemrig import operations, process
+from kemrig.calls import Case, add_case
+from kemrig.checks.secrets import keypair_allowance, leak, public_part
+from kemrig.checks.subject import Finding, NotApplicable, Subject
+from kemrig.compilers import THIS_ARCH
+from kemrig.platforms.exits import transcript_of
+from kemrig.protocol import Job, RunnerFailed
+from kemrig.workspace import TREE
+
+ARM64_DIRECTORY = "arm64-valgrind"  # in the build directory
+_OPTIONS = (
+    *("--command-line-only=yes", "--xml=yes", "--xml-file=report.xml", "--vgdb=no"),
+    "--vex-guest-max-insns=16",  # longer runs of Neon code overflow valgrind's spill area
+)
+_LEAKS = {"UninitCondition": "a branch", "UninitValue": "a memory address"}
+_MOST_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class _Error:
+    kind: str
+    what: str
+    address: int  # in the ELF file
+
+
+def memcheck(subject: Subject) -> None:
+    subject.require_unsanitized()
+    keypair, *others = _cases(subject)
+    allowance = keypair_allowance(subject)
+    if allowance == "nothing":
+        errors = _errors(subject, [keypair, *others])
+    else:
+        errors = _errors(subject, others)
+    if allowance == "one redraw":
+        found = _errors(subject, [keypair])
+        if [error.kind for error in found] == ["UninitCondition"]:
+            where = subject.binary.locate(found.pop().address)
+            subject.note(f"memcheck takes keypair's one branch, in {where}, to be its redraw")
+        errors = found + errors
+    if errors:
+        lines = dict.fromkeys(_described(subject, error) for error in errors[:_MOST_SHOWN])
+        raise Finding("\n".join(lines))
+
+
+def _described(subject: Subject, error: _Error) -> str:
+    where = subject.binary.locate(error.address)
+    if error.kind in _LEAKS:
+        return str(leak(_LEAKS[error.kind], where, "or on uninitialised memory"))
+    return f"{error.what}, in {where}"
+
+
+def _cases(subject: Subject) -> list[Case]:
+    keypair, enc, dec = subject.kem
+    session, seed = subject.sessions[0], subject.seeds("memcheck", 1)[0]
+    public = public_part(subject, session)
+    sk = operations.KEM_BUFFERS["sk"]
+    marks = (
+        f"secret {sk} 0 {public.start}",
+        f"secret {sk} {public.stop} {len(session['sk']) - public.stop}",
+    )
+    # A kernel with no input, such as a batch of key pairs, has only random bytes for secrets.
+    generators = [
+        kernel
+        for kernel in operations.kernels(subject.cell.variant)
+        if subject.deep and not any(operand.is_input for operand in kernel.operands)
+    ]
+    drawn = ("random secret",)
+    return [
+        *(Case(operation, "", seed=seed, before=drawn) for operation in (keypair, *generators)),
+        Case(enc, "", {"pk": session["pk"]}, seed, before=drawn),
+        Case(dec, "", {"ct": session["ct"], "sk": session["sk"]}, before=marks),
+    ]
+
+
+def _valgrind(subject: Subject) -> tuple[list[str], dict[str, str]]:
+    """The command that runs this build, and what it needs in its environment."""
+    cell = subject.cell
+    if cell.platform.is_board and cell.config.compiler.target != "static":
+        raise NotApplicable("valgrind runs here, and this build needs the board's libraries")
+    if cell.platform.machine.arch == THIS_ARCH:
+        if not shutil.which("valgrind"):
+            raise NotApplicable("valgrind is not installed")
+        return ["valgrind"], {}
+    if cell.platform.machine.arch != "aarch64":
+        raise NotApplicable("valgrind runs here, on another architecture")
+    for build in (subject.workspace.build, TREE / "build"):
+        for tool in (build / ARM64_DIRECTORY).glob("usr/libexec/valgrind/memcheck-arm64-linux"):
+            if not shutil.which("qemu-aarch64"):
+                raise NotApplicable("the arm64 valgrind needs qemu-aarch64; install qemu-user")
+            # Valgrind's launcher would start the tool without QEMU, so this does its work.
+            settings = {"VALGRIND_LIB": str(tool.parent), "VALGRIND_LAUNCHER": str(tool)}
+            return ["qemu-aarch64", "-cpu", "cortex-a72", str(tool)], settings
+    raise NotApplicable("there is no arm64 valgrind; `make arm64-valgrind` unpacks one")
+
+
+def _errors(subject: Subject, cases: Sequence[Case]) -> list[_Error]:
+    command, settings = _valgrind(subject)
+    job = Job()
+    job.add("origin")
+    for case in cases:
+        add_case(job, case, watched=False)
+    with tempfile.TemporaryDirectory(prefix="kemrig-") as name:
+        image, report = Path(name).resolve() / "runner", Path(name) / "report.xml"
+        # Valgrind 3.19 gives up on Clang's DWARF 5, so addresses are looked up here.
+        image.write_bytes(subject.binary.without_debug_sections())
+        image.chmod(0o700)
+        report.touch()
+        command += [*_OPTIONS, str(image)]
+        timeout = subject.runner.timeout
+        done = process.run(command, timeout, job.encode(), image.parent, os.environ | settings)
+        elements = _error_elements(report.read_bytes())
+
+    if elements and (origin := re.search(rb'"origin","address":(\d+)', done.stdout)):
+        shift = int(origin[1]) - subject.binary.origin
+        return [_error(element, image, shift) for element in elements]
+    try:
+        subject.runner.verified(transcript_of(done))
+    except RunnerFailed as failure:
+        if failure.hung:
+            raise
+        reason = " ".join(failure.cause.splitlines()[:3])
+        raise NotApplicable(f"valgrind cannot run this build: {reason}") from None
+    return []
+
+
+def _error_elements(report: bytes) -> list[ElementTree.Element]:
+    """A run that was cut short leaves an unfinished report."""
+    parser: ElementTree.XMLPullParser[ElementTree.Element] = ElementTree.XMLPullParser()
+    parser.feed(report)
+    elements = []
+    with contextlib.suppress(ElementTree.ParseError):
+        for *_, element in parser.read_events():
+            if isinstance(element, ElementTree.Element) and element.tag == "error":
+                elements.append(element)
+    return elements
+
+
+def _error(element: ElementTree.Element, image: Path, shift: int) -> _Error:
+    """An error inside the C library is put down to its caller."""
+    frames = element.findall("stack[1]/frame")
+    frame = next((frame for frame in frames if frame.findtext("obj") == str(image)), frames[0])
+    address = int(frame.findtext("ip", ""), 16) - shift
+    return _Error(element.findtext("kind", ""), element.findtext("what", "an error"), address)
