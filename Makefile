@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 C_FILES = $(shell find common families src tests tools -name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp')
+WORKFLOWS := $(wildcard .github/workflows/*.yml)
+ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
 
-.PHONY: speed check lint test matrix format venv dev packages clean
+.PHONY: speed results check lint test matrix format venv dev packages arm64-valgrind clean
 
 speed: venv
 	@$(BIN)/kemrig speed
@@ -14,6 +16,10 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	@echo clang-format --dry-run && $(BIN)/clang-format --dry-run -Werror $(C_FILES)
+	@if command -v actionlint >/dev/null; then echo actionlint && actionlint $(WORKFLOWS); \
+	elif GOBIN="$$PWD/$(BIN)" go install $(ACTIONLINT); then \
+	    echo actionlint && $(BIN)/actionlint $(WORKFLOWS); \
+	else echo "Skipped actionlint: it is not installed, and Go could not build it." >&2; fi
 
 test: dev
 	$(BIN)/pytest -n auto --dist loadgroup
@@ -22,6 +28,10 @@ test: dev
 matrix: venv
 	$(BIN)/kemrig test --matrix
 
+# Rewrites results/published/ and the README's table. PARTS="m4 native" measures only those.
+results: venv
+	$(BIN)/python -m tools.publish $(PARTS)
+
 format: dev
 	$(BIN)/ruff check --fix-only -q .
 	$(BIN)/ruff format -q .
@@ -29,6 +39,10 @@ format: dev
 
 packages:
 	@sh tools/install-packages.sh
+
+# Lets `kemrig test` run memcheck on AArch64 builds, on an x86 Debian.
+arm64-valgrind: venv
+	$(BIN)/python -m tools.arm64_packages build/$@ valgrind
 
 # install(stamp, extras) runs pip unless this very pyproject.toml is already installed.
 install = cmp -s pyproject.toml .venv/$1 || { \
