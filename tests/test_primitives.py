@@ -4,14 +4,17 @@ import hashlib
 import random
 import select
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
+import unicorn
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from unicorn import arm_const
 
 ROOT = Path(__file__).parents[1]
 COMMON = ROOT / "common"
@@ -259,3 +262,70 @@ def test_every_global_symbol_is_prefixed(call):
             }
         assert exported
         assert all(name.startswith("kemrig_") for name in exported - {"main"}), exported
+
+
+class CortexM4:
+    """The files of common/m4, called one function at a time in an emulated core."""
+
+    COMPILER = "arm-none-eabi-gcc"
+    FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
+    RETURN = 0x1000
+    REGION = 1 << 21  # the code has the first, the stack the third, and buffers every other one
+
+    def __init__(self, level, image):
+        sources = [COMMON / "sha512.c", *sorted((COMMON / "m4").glob("*.[cS]"))]
+        command = [self.COMPILER, *self.FLAGS, level, "-Wall", "-Wextra", "-Werror", f"-I{COMMON}"]
+        link = ["-nostartfiles", "-Wl,--entry=0", "-o", image]
+        subprocess.run([*command, *sources, *link], check=True, timeout=300)
+        self.cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS)
+        self.cpu.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
+        for index in range(0, 12, 2):
+            self.cpu.mem_map(index * self.REGION, self.REGION)
+        with image.open("rb") as file:
+            elf = ELFFile(file)
+            for segment in elf.iter_segments("PT_LOAD"):
+                self.cpu.mem_write(segment["p_vaddr"], segment.data())
+            symbols = elf.get_section_by_name(".symtab").iter_symbols()
+            self.addresses = {symbol.name: symbol["st_value"] for symbol in symbols}
+
+    def __call__(self, name, *arguments):
+        """Returns the first argument's bytes afterwards. Buffers end at memory that faults."""
+        values = list(arguments)
+        for i, argument in enumerate(arguments):
+            if isinstance(argument, bytes):
+                values[i] = (2 * i + 5) * self.REGION - len(argument)
+                self.cpu.mem_write(values[i], argument)
+            self.cpu.reg_write(arm_const.UC_ARM_REG_R0 + i, values[i])
+        self.cpu.reg_write(arm_const.UC_ARM_REG_SP, 3 * self.REGION)
+        self.cpu.reg_write(arm_const.UC_ARM_REG_LR, self.RETURN | 1)
+        self.cpu.emu_start(self.addresses[f"kemrig_{name}"], self.RETURN, timeout=60_000_000)
+        assert self.cpu.reg_read(arm_const.UC_ARM_REG_PC) == self.RETURN, f"{name} hangs"
+        return bytes(self.cpu.mem_read(values[0], len(arguments[0])))
+
+
+@pytest.fixture(scope="module", params=["-O3", "-Os"])
+def m4(request, tmp_path_factory):
+    if not shutil.which(CortexM4.COMPILER):
+        pytest.skip(f"{CortexM4.COMPILER} is not installed")
+    return CortexM4(request.param, tmp_path_factory.mktemp("m4") / "image")
+
+
+def test_m4_sha512(m4):
+    for length in [*around(128), 10_000]:
+        data = noise(length)
+        assert m4("sha512", bytes(64), data, length) == hashlib.sha512(data).digest()
+
+
+def test_m4_aes256_stream(m4):
+    """The kept rounds change every 4,096 bytes, and the counter's third byte after 2**20."""
+    for length in [*around(512), 3044, 4096, 4097, 9000, 2**20 + 600]:
+        key = noise(32, length)
+        assert m4("aes256_stream", bytes(length), length, key) == keystream(key, length)
+
+
+def test_m4_sort(m4):
+    extremes = [0, 1, 2**31 - 1, 2**31, 2**32 - 1]
+    for n in [*range(70), 511, 512, 513, 761, 762, 763, 1024, 1025, 1277, 2500]:
+        layout = struct.Struct(f"<{n}I")
+        for words in (layout.unpack(noise(4 * n)), random.Random(n).choices(extremes, k=n)):
+            assert m4("sort_uint32", layout.pack(*words), n) == layout.pack(*sorted(words))
