@@ -12,9 +12,11 @@
 
 #ifdef NTRUP_TAU0
 DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(MUL_STACK, 5))
+DEFINE_WIPE(wipe_enc_stack, STACK_BOUND(MUL_PAIR_STACK, 10))
 DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_PAIR_STACK, 11))
 #else
 DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(DEEPEST_KERNEL, 7))
+DEFINE_WIPE(wipe_enc_stack, STACK_BOUND(MUL_STACK, 6))
 DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_STACK, 9))
 #endif
 
@@ -28,7 +30,7 @@ int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)
 int crypto_kem_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
 {
     int status = scheme_enc(ct, ss, pk);
-    wipe_session_stack();
+    wipe_enc_stack();
     return zero_on_failure(status, ct, CRYPTO_CIPHERTEXTBYTES, ss, CRYPTO_BYTES);
 }
 
