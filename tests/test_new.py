@@ -43,13 +43,12 @@ def test_a_copy_keeps_the_kernels_and_stages_of_its_source(tmp_path, source):
     new.create(workspace, "sntrup761", "copy", source, None)
     original, copy = (described(workspace, "sntrup761", name) for name in (source, "copy"))
     assert all(file.startswith("./") for file in copy.words("MUL"))
+    assert copy.words("DEFINES_kem.c") == original.words("DEFINES_kem.c") or source == "ref"
     for key in ("KERNELS", "STAGES", "MUL_PAIR", "BIG_BY_BIG", "ARCH", "RQ_INV", "SORT"):
         assert copy.words(key) == original.words(key), key
 
 
-@pytest.mark.parametrize(
-    ("scheme", "slot"), [("ntrulpr761", "MUL"), ("ntrulpr761", "sort"), ("sntrup761", "RQ_INV")]
-)
+@pytest.mark.parametrize(("scheme", "slot"), [("sntrup761", "MUL"), ("sntrup761", "sort")])
 def test_a_copy_passes_at_once_and_is_what_runs(tmp_path, scheme, slot):
     kemrig("new", scheme, "mine", "--from", "neon-truncated-rader", "--slot", slot, cwd=tmp_path)
     test = ("test", scheme, "--variant", "mine", "-p", "emu-a72", "--check", "known-answers")

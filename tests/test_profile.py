@@ -16,6 +16,8 @@ from kemrig.workspace import Workspace
 
 NEON = ("sntrup761", "--variant", "neon-good-thomas", "-p", "emu-a72")
 QUICK = ("ntrulpr653", "--operation", "enc", "--counter", "clock", "--budget", "0.1")
+EMULATORS = {"neon": "emu-a72", "m4": "emu-m4"}
+MULTIPLIERS = sorted(p.name for k in EMULATORS for p in ROOT.glob(f"crypto_kem/sntrup761/{k}-*"))
 PAIR = "families/ntruprime/ref/rq_mul_pair.c"
 PAIR_WITH_HELPERS = """
 #include "compiler.h"
@@ -82,11 +84,11 @@ def test_the_printed_rows_add_up_whatever_the_threshold():
     assert lengths[0] > lengths[1] > 3
 
 
-@pytest.mark.parametrize("name", sorted(p.name for p in ROOT.glob("crypto_kem/sntrup761/neon-*")))
+@pytest.mark.parametrize("name", MULTIPLIERS)
 def test_declared_stages_are_the_calls_of_a_product(tmp_path, name):
     catalog = Catalog(Workspace(tmp_path))
     stages = Counter(catalog.describe(catalog.find("sntrup761", name)).words("STAGES"))
-    selection = ("sntrup761", "--variant", name, "-p", "emu-a72")
+    selection = ("sntrup761", "--variant", name, "-p", EMULATORS[name.partition("-")[0]])
     [row] = profile_rows(*selection, "--operation", "rq_mul_small")
 
     def outermost(node):
@@ -128,6 +130,18 @@ def test_hooks_see_real_calls_and_not_inlined_ones(tmp_path, compiler):
     assert (row["unit"], row["origin"], row["flame_graph"]) == ("ns", "measured", None)
     assert row["hook_cost"] > 0 < row["uninstrumented"]
     assert callees(find(row["tree"], "rq_mul_small_pair")) == {"rq_mul_small": 2}
+
+
+def test_a_drop_in_is_profiled_with_no_edit(tmp_path):
+    directory = tmp_path / "their cöde"
+    kemrig("export", "ntrulpr653", "ref", directory, "--single-file", "--prefix", "theirs")
+    before = {path: path.read_bytes() for path in directory.iterdir()}
+    selection = ("--impl", f"ntrulpr653={directory}", "--variant", directory.name, "-p", "native")
+    [row] = profile_rows(*QUICK, *selection, "-o", "O0", cwd=tmp_path)
+    assert_adds_up(row)
+    products = [node for node in nodes(row["tree"]) if node["name"].endswith("rq_mul_small")]
+    assert [node["calls"] for node in products] == [2]
+    assert {path: path.read_bytes() for path in directory.iterdir()} == before
 
 
 @needs_sshd

@@ -42,7 +42,9 @@ def _usage(call: Call) -> Iterator[str]:
     busy = min(1, call.usage.pipes[pipe] / max(1, call.total)) if pipe else 0
     yield f"{pipe} {busy:4.0%}" if pipe and call.total else "–"
     yield f"{floor:,}" if floor else "–"
-    yield f"{call.total / floor:.2f}×" if floor else "–"
+    yield (
+        "–" if not floor else ">100×" if call.total > 100 * floor else f"{call.total / floor:.2f}×"
+    )
 
 
 def _comparison(profile: Profile, tree: Call) -> str:
