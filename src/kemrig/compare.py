@@ -134,6 +134,8 @@ def _judged(
     margin = 0.0
     if before.timing and after.timing and pair[0] and pair[0].origin == "measured":
         margin = _margin(before.timing, after.timing, risk)
+        if pair[0].unit != "cycles":
+            margin += _change_of_pace(before.timing, after.timing)
     low, high = (
         (ratio / math.exp(margin), ratio * math.exp(margin)) if margin < 99 else (0, math.inf)
     )
@@ -158,6 +160,11 @@ def _margin(before: Timing, after: Timing, risk: float) -> float:
     return _student(1 - risk / 2, 2 * (rounds - 1)) * error + math.log1p(resolution)
 
 
+def _change_of_pace(before: Timing, after: Timing) -> float:
+    """Time, unlike cycles, follows the clock. An empty call shows how far that moved."""
+    return abs(math.log(max(1, after.overhead) / max(1, before.overhead)))
+
+
 def _resampled(timing: Timing, rng: np.random.Generator) -> np.typing.NDArray[np.float64]:
     """Logarithms of medians. Rounds are drawn in runs of neighbours, which drift together."""
     medians = np.array([statistics.median(values) for values in net_rounds(timing)])
@@ -165,7 +172,7 @@ def _resampled(timing: Timing, rng: np.random.Generator) -> np.typing.NDArray[np
     block = math.isqrt(count)
     starts = rng.integers(count, size=(RESAMPLES, math.ceil(count / block), 1))
     drawn = (starts + np.arange(block)).reshape(RESAMPLES, -1)[:, :count] % count
-    return np.log(np.maximum(1, np.median(medians[drawn], axis=1)))
+    return np.asarray(np.log(np.maximum(1, np.median(medians[drawn], axis=1))))
 
 
 def _student(probability: float, freedom: int) -> float:

@@ -58,7 +58,7 @@ def say(message: str) -> None:
 
 def result(text: str) -> None:
     _PROGRESS.clear()
-    print(text, flush=True)
+    typer.echo(text.encode(errors="replace"))  # UTF-8 in any locale
 
 
 def complain(error: KemrigError) -> None:

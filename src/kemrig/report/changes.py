@@ -60,7 +60,8 @@ def markdown(changes: Sequence[Change], old: Run, new: Run, threshold: float) ->
 
     counts = Counter[str](change.verdict for change in changes)
     tally = ", ".join(f"{counts[key]} {text}" for key, text in _SUMMARIES.items() if counts[key])
-    heading = "Regression" if counts["regression"] else "No regression"
+    heading = "No certain regression" if counts["unsure"] else "No regression"
+    heading = "Regression" if counts["regression"] else heading
     blocks = [f"## {heading} beyond {100 * threshold:g}%", f"Of {len(changes)} rows: {tally}."]
     blocks += (f"The new run failed: {escaped(failure)}" for failure in new.failures)
     ranked = sorted(changes, key=lambda change: list(_SUMMARIES).index(change.verdict))

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -52,7 +53,7 @@ def _possible_headers(text: str) -> Iterator[tuple[int, str, list[str]]]:
 
 
 def _tidied(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _text(path: Path) -> str:

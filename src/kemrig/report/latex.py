@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from kemrig.report.table import Section, Table, printable
 
-MOST_LINES = 44  # that fit a page, with a caption and notes
+MOST_LINES = 48  # that fit a page, with a caption and notes
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}
@@ -31,9 +31,10 @@ _ACCENTS = dict(
 def _spelling(char: str) -> str:
     if char in _SPELLINGS or char.isascii():
         return _SPELLINGS.get(char, char)
-    letter, *accents = unicodedata.normalize("NFD", char)
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", char)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return f"(U+{ord(char):04X})"  # pdflatex's default fonts lack it
 
 
@@ -70,13 +71,22 @@ def _tabular(table: Table, numbers: range) -> Iterator[str]:
     yield from (r"\bottomrule", r"\end{tabular}}")
 
 
+def _pages(table: Table) -> Iterator[range]:
+    """Breaks a long table, between blocks where it can."""
+    room, start = max(MOST_LINES // 2, MOST_LINES - len(table.notes)), 0
+    while start + room < len(table.lines):
+        end = next(filter(table.opens_block, range(start + room, start, -1)), start + room)
+        yield range(start, end)
+        start = end
+    yield range(start, len(table.lines))
+
+
 def _floats(table: Table) -> Iterator[str]:
-    room = max(MOST_LINES // 2, MOST_LINES - len(table.notes))
-    for start in range(0, len(table.lines), room):
+    for page in _pages(table):
         yield r"\begin{table}[H]\centering\small"
-        yield rf"\caption{{{escaped(table.title)}{', continued' * (start > 0)}.}}"
+        yield rf"\caption{{{escaped(table.title)}{', continued' * (page.start > 0)}.}}"
         yield _SHRINK_TO_FIT
-        yield from _tabular(table, range(len(table.lines))[start : start + room])
+        yield from _tabular(table, page)
         yield r"\par\smallskip\raggedright\scriptsize"
         yield from (rf"{escaped(note)}.\par" for note in table.notes)
         yield from (r"\end{table}", "")
@@ -86,5 +96,6 @@ def document(sections: Iterable[Section]) -> str:
     lines = [_PREAMBLE]
     for section in sections:
         lines += ["", rf"\section*{{{escaped(section.title)}}}", escaped(section.explanation)]
+        lines.append(r"\par\nopagebreak")
         lines += (line for table in section.tables for line in _floats(table))
     return "\n".join([*lines, r"\end{document}"])

@@ -11,7 +11,7 @@ from kemrig.report.table import Section
 if TYPE_CHECKING:
     from kemrig.report.plots import Plot
 
-MOST_OPEN = 4  # a section with more tables than this starts with them folded
+MOST_OPEN = 3  # a section's later tables start folded
 
 
 def html(sections: Sequence[Section], plots: "Sequence[Plot]") -> str:

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -51,7 +52,7 @@ def drawn(rows: Sequence[Row], history: History, formats: Sequence[str]) -> list
                 if name in (plot.name for plot in plots):  # two machines, both called native
                     name += f".{len(plots)}"
                 files = {form: _saved(figure, form) for form in formats}
-                plots.append(Plot(name, figure.get_label(), files))
+                plots.append(Plot(name, str(figure.get_label()), files))
     return plots
 
 
@@ -92,7 +93,7 @@ def _variants(rows: Sequence[Row]) -> Figure:
         for role, ys in roles:
             label = ("optimised", "reference", "drop-in")[role]
             bars = [(median - q1)[ys], (q3 - median)[ys]]
-            style = {"fmt": MARKERS[role], "color": COLOURS[role], "label": label}
+            style: dict[str, Any] = {"fmt": MARKERS[role], "color": COLOURS[role], "label": label}
             panel.errorbar(median[ys], ys, xerr=bars, ms=3.5, capsize=3, lw=1, **style)
         canvas.logarithmic(panel, "x", [*median, *q3])
         panel.set_xlabel(rows[0].setup.place.unit)
@@ -165,7 +166,11 @@ def _history(rows: Sequence[Row], history: History) -> Figure:
             xs, values = curves[row]
             if rank < len(COLOURS):
                 label = printable(f"{row.scheme} {row.variant}")
-                style = {"color": COLOURS[rank], "marker": MARKERS[rank], "label": label}
+                style: dict[str, Any] = {
+                    "color": COLOURS[rank],
+                    "marker": MARKERS[rank],
+                    "label": label,
+                }
                 panel.plot(xs, values[:, column], ms=4, lw=1, markevery=len(xs) // 20 + 1, **style)
             else:
                 panel.plot(xs, values[:, column], color=GREY, lw=0.5, zorder=1)
@@ -198,6 +203,7 @@ def _wire(rows: Sequence[Row]) -> Figure:
     panel.set_xlim(0.9 * min(row.wire for row in rows), 1.12 * max(row.wire for row in rows) + 1)
     panel.set_xlabel("public key + ciphertext (counted bytes)")
     panel.set_ylabel(f"enc + dec ({rows[0].setup.place.unit})")
-    canvas.name_points(panel, {printable(row.scheme): (row.wire, row.exchange) for row in rows})
+    names = [printable(row.scheme + f" ({row.variant})" * row.drop_in) for row in rows]
+    canvas.name_points(panel, {n: (r.wire, r.exchange) for n, r in zip(names, rows, strict=True)})
     canvas.key(panel, 0.5, 6)
     return figure

@@ -118,7 +118,7 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def as_markdown(rows: Sequence[Row]) -> str:
-    lines = []
+    lines: list[str] = []
     for evaluation in _evaluations(rows, as_csv=False):
         lines += filter(None, [f"# {evaluation.name}", evaluation.provenance])
         for family, (headings, *body) in evaluation.tables.items():

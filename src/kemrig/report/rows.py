@@ -127,7 +127,7 @@ def in_reading_order(rows: Iterable[Row]) -> list[Row]:
     """By scheme, with cited rows last and in the order of their files."""
 
     def key(row: Row) -> tuple[object, ...]:
-        own = () if row.cited else (row.setup, reading_order(row.scheme, row.variant))
+        own = () if row.cited else (row.setup, row.drop_in, reading_order(row.scheme, row.variant))
         return reading_order(row.scheme, ""), row.cited, own
 
     return sorted(rows, key=key)

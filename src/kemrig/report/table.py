@@ -129,11 +129,12 @@ class Legend:
 
     def title(self, what: str, unit: str = "", origin: str = "") -> str:
         place = (self.own or self.citations)[0].place
-        subject = [self.schemes[0]] * (len(self.schemes) == 1) + [what] * bool(what)
         origin = (origin or place.origin) if self.own else "cited"
         figures = f"{origin} {unit or place.unit}"
         joined = " and cited ones" * bool(self.own and self.citations)
-        name = " ".join(subject) if len(self.schemes) == 1 else what.capitalize() or "KEMs"
+        name = what[:1].upper() + what[1:] or "KEMs"
+        if len(self.schemes) == 1:
+            name = f"{self.schemes[0]} {what}".rstrip()
         return f"{name} on {place.platform}: {figures}{joined}"
 
     def notes(self) -> list[str]:

@@ -1,0 +1,185 @@
+"""Benchmarks our own variants, and rewrites results/published/ and the README's headline table.
+
+python -m tools.publish              every part, then the tables
+python -m tools.publish m4 native    those parts, then the tables
+python -m tools.publish tables       the tables alone, from the runs that are there
+"""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kemrig import store
+from kemrig.catalog import Catalog
+from kemrig.errors import KemrigError, UsageError, unknown_name
+from kemrig.report import text, timings
+from kemrig.report.rows import Collection
+from kemrig.report.table import by_scheme
+from kemrig.workspace import TREE, Workspace, write_atomically
+from tools import pqclean
+
+HEADLINE_SCHEMES = ("sntrup761", "ntrulpr761")
+HEADLINE_PART = "a72-761"
+OPENING, CLOSING = "<!-- headline -->", "<!-- /headline -->"
+REPORTS = {
+    "md": "README.md",
+    "csv": "figures.csv",
+    "tex": "tables.tex",
+    "html": "report.html",
+    "pqm4-md": "pqm4.md",
+    "pqm4-csv": "pqm4.csv",
+}
+TIMEOUT = 4 * 3600
+_ABSOLUTE_PATH = re.compile(r"""(?:^|[\s"'=:,(]|-[A-Za-z])(/[\w.-]+/[^\s"]*)""")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One run. It covers the schemes that match, and have a variant whose name has the prefix."""
+
+    schemes: str
+    prefix: str
+    options: str
+    peers: tuple[str, ...] = ()  # PQClean's implementations
+
+
+_A72, _A72_PEERS = "-p emu-a72 --cc gcc-12", ("clean", "aarch64")
+_HEADLINE = "|".join(HEADLINE_SCHEMES)
+PARTS = {
+    HEADLINE_PART: Part(_HEADLINE, "neon", _A72, _A72_PEERS),
+    "a72-compilers": Part(_HEADLINE, "neon", "-p emu-a72 --cc clang-19 --cc zig"),
+    "a72-ntruprime": Part(r"(sntrup|ntrulpr)(?!761)\d+", "neon", _A72, _A72_PEERS),
+    "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", _A72, _A72_PEERS),
+    "m4": Part(".*", "m4", "-p emu-m4"),
+    "native": Part(".*", "avx2", "-p native --cc gcc-12 --budget 10", ("clean", "avx2")),
+}
+
+
+def kemrig(*arguments: object) -> None:
+    command = [sys.executable, "-P", "-m", "kemrig", *map(str, arguments)]
+    if subprocess.run(command, stdout=subprocess.DEVNULL, timeout=TIMEOUT).returncode:
+        raise KemrigError(f"kemrig {arguments[0]} failed", "mend that, and rerun this part")
+
+
+def selection(part: Part, only: Sequence[str], with_peers: bool) -> list[str]:
+    """The arguments of `kemrig bench`; none if the part has nothing to measure."""
+    entries = [entry for entry in Catalog(Workspace()).entries if entry.built_in]
+    schemes = dict.fromkeys(
+        entry.scheme
+        for entry in entries
+        if entry.name.startswith(part.prefix)
+        and re.fullmatch(part.schemes, entry.scheme)
+        and entry.scheme in (only or [entry.scheme])
+    )
+    peers = [
+        f"--impl={scheme}={pqclean.directory(scheme, peer)}"
+        for scheme in schemes
+        for peer in part.peers * with_peers
+        if peer in pqclean.implementations(scheme)
+    ]
+    return [*schemes, *peers, *part.options.split()] if schemes else []
+
+
+def without_paths(run: store.Run) -> bytes:
+    """Skips may name directories, and say nothing of the figures. A path elsewhere is refused."""
+    content = store.serialised(run.model_copy(update={"skips": []}))
+    if found := _ABSOLUTE_PATH.search(content.decode()):
+        raise KemrigError(f"the run names the path {found[1]}", "name compilers without a path")
+    return content
+
+
+def benchmark(arguments: Sequence[str], destination: Path) -> None:
+    """A part that fails leaves its published run as it was."""
+    with tempfile.TemporaryDirectory() as scratch:
+        kemrig("bench", *arguments, "--output", output := Path(scratch) / "run.json")
+        write_atomically(destination, without_paths(store.load(output)))
+
+
+def tabulate(published: Path) -> None:
+    if not (runs := store.stored_runs(published / "runs")):
+        raise UsageError(f"{published / 'runs'} holds no run", "publish a part first")
+    cited = [f"--cited={path}" for path in sorted((TREE / "results" / "cited").glob("*.csv"))]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for form, file in REPORTS.items():
+            options = [] if form.startswith("pqm4") else cited
+            options = options + [f"--plots={scratch / 'plots'}"] * (form == "html")
+            kemrig("report", *runs, *options, "--format", form, "--output", scratch / file)
+        if (published / "plots").exists():
+            shutil.rmtree(published / "plots")
+        shutil.copytree(scratch, published, dirs_exist_ok=True)
+        shutil.copymode(published / "runs", published)  # copytree brings the scratch's 0700
+
+
+def headline(run: store.Run) -> str:
+    groups = by_scheme(Collection([run]).rows(), "operation")
+    groups.sort(key=lambda rows: HEADLINE_SCHEMES.index(rows[0].scheme))
+    own = [row for rows in groups for row in rows if not row.drop_in]
+    return text.markdown_table(timings.overview(own, floors=True))
+
+
+def around_headline(readme: Path) -> tuple[str, str]:
+    """The text up to and from the markers, which it includes."""
+    before, opening, rest = readme.read_bytes().decode().partition(OPENING)
+    _, closing, after = rest.partition(CLOSING)
+    if not closing:
+        raise UsageError(f"{readme} has no place for the table", f"add {OPENING} and {CLOSING}")
+    return before + opening, closing + after
+
+
+def publish(
+    names: Sequence[str], published: Path, readme: Path, only: Sequence[str], with_peers: bool
+) -> list[KemrigError]:
+    for name in set(names) - {*PARTS, "tables"}:
+        raise unknown_name("part", name, [*PARTS, "tables"])
+    for scheme in set(only) - set(known := Catalog(Workspace()).schemes):
+        raise unknown_name("scheme", scheme, known)
+    around_headline(readme)
+    errors = []
+    for name in (name for name in PARTS if name in (names or PARTS)):
+        try:
+            if arguments := selection(PARTS[name], only, with_peers):
+                benchmark(arguments, published / "runs" / f"{name}.json")
+            else:
+                print(f"skipped {name}: no variant to measure", file=sys.stderr)
+        except KemrigError as error:
+            errors.append(KemrigError(f"{name}: {error.cause}", error.hint))
+    if errors and not store.stored_runs(published / "runs"):
+        return errors
+    tabulate(published)
+    if (run := published / "runs" / f"{HEADLINE_PART}.json").exists():
+        before, after = around_headline(readme)
+        write_atomically(readme, f"{before}\n\n{headline(store.load(run))}\n\n{after}".encode())
+    return errors
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join([*PARTS, "tables"]))
+    parser.add_argument("--results", type=Path, default=TREE / "results", metavar="DIR")
+    parser.add_argument("--readme", type=Path, default=TREE / "README.md", metavar="FILE")
+    parser.add_argument("--scheme", action="append", default=[], help="only this one, for a trial")
+    parser.add_argument("--no-peers", action="store_true", help="do not fetch PQClean")
+    given = parser.parse_args()
+    published = given.results / "published"
+    try:
+        errors = publish(given.parts, published, given.readme, given.scheme, not given.no_peers)
+    except KemrigError as error:
+        errors = [error]
+    except (OSError, subprocess.TimeoutExpired) as error:
+        errors = [KemrigError(str(error))]
+    for each in errors:
+        print(f"publish: {each}", file=sys.stderr)
+    return max((each.exit_status for each in errors), default=0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
