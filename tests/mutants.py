@@ -252,7 +252,7 @@ MUTANTS = [
         "no-wipe",
         "stack-wipe",
         r"dec leaves \d+ secret-dependent bytes on the stack",
-        edited("kem.c", "    wipe_session_stack();\n    return 0;", "    return 0;"),
+        around("dec", "scheme_dec(ss, ct, sk);"),
     ),
     Mutant(
         "branches-on-rejection",

@@ -252,6 +252,19 @@ def test_code_that_cannot_declassify_is_allowed_no_second_branch(tmp_path):
     require_caught(tmp_path, arguments, "memcheck", f"{BRANCH} depends on a secret")
 
 
+@needs("gcc", "valgrind")
+def test_an_excused_keypair_excuses_nothing_else(tmp_path):
+    old = "declassify(&singular, sizeof singular);"
+    settings, files = mutants.edited("sntrup.c", old, "")
+    files["sntrup.c"] = files["sntrup.c"].replace("ct_copy_if(", "if (rejected) ct_copy_if(")
+    write_variant(
+        tmp_path, "excused", f"{settings}\noverride SCHEME_TRAITS := samples-by-rejection", files
+    )
+    done = kemrig("test", *cell("excused", "native"), "--check", "memcheck", cwd=tmp_path, status=1)
+    assert "note: keypair is not held to constant time" in done.stdout
+    assert "a branch depends on a secret" in done.stdout and "scheme_keypair" not in done.stdout
+
+
 # Reporting.
 
 QUICK = ("test", "sntrup761", "-p", "native", "-o", "O2", "--check", "round-trip")
