@@ -3,4 +3,4 @@
 TARGET_FLAGS := -fno-pie -fno-stack-protector -U_FORTIFY_SOURCE
 RUNNER_CFLAGS += -fno-builtin
 HAL_SOURCES := hal/posix.c hal/counters.c hal/linux.c hal/libc.c hal/string.c hal/compare.c
-LINK ?= $(CC) $(FLAGS) $(LDFLAGS) -static -no-pie -nostdlib -Wl,--gc-sections
+LINK ?= $(CC) $(FLAGS) $(LDFLAGS) -static -nostdlib -Wl,--gc-sections
