@@ -30,7 +30,8 @@ CACHED := SHA256='$(SHA256)' PRODUCTS='$(LIBRARY) $(RUNNER)' sh $(KEMRIG)/mk/cac
 
 # Compilers report the headers that they read, but not a new one that would hide them, nor an
 # assembler's .include. So the names of the shared headers count, and all of a variant's own files.
-HEADERS := $(call digest,$(sort $(wildcard $(COMMON_DIR)/*.h $(KEMRIG)/families/*/*.h)))
+HEADERS := $(call digest,$(sort $(wildcard $(COMMON_DIR)/*.h)))
+FAMILY_HEADERS := $(HEADERS)$(call digest,$(sort $(wildcard $(FAMILY_DIR)/*.h)))
 OWN_FILES := $(shell cd $(VARIANT_DIR) && find -L . -type f ! -path '*/.git/*' -exec $(SHA256) {} + \
     | sort | $(SHA256))
 
@@ -42,7 +43,8 @@ $1 := $$($1) $$(object)
 $$(object): FORCE
 	@$$(CACHED) $$@ $(call quote,$4) '$2' $$(CC) $(subst $$,$$$$,$3) -c $2
 endef
-own = $(if $(filter $(KEMRIG)/families/% $(COMMON_DIR)/%,$1),$(HEADERS),$(HEADERS)$(OWN_FILES))
+own = $(if $(filter $(COMMON_DIR)/%,$1),$(HEADERS),$(FAMILY_HEADERS)$(call unless_shared,$1,$(OWN_FILES)))
+unless_shared = $(if $(filter $(KEMRIG)/families/%,$1),,$2)
 add_object = $(eval $(call object_rule,$1,$2,$(foreach flag,$3,$(call quote,$(flag))),$(call own,$2)))
 
 $(foreach s,$(KEM_SOURCES),$(call add_object,KEM_OBJECTS,$s,$(KEM_FLAGS) $(DEFINES_$(notdir $s))))
