@@ -17,6 +17,7 @@ from kemrig.errors import DoesNotFit, KemrigError, TargetError, UsageError, unkn
 from kemrig.model import Config
 from kemrig.plan import Cell, Plan, obstacle
 from kemrig.platforms.base import Platform
+from kemrig.platforms.cortex_m4 import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
 from kemrig.platforms.native import Native
 from kemrig.protocol import Runner, RunnerFailed
@@ -179,7 +180,8 @@ class Suite:
         if not entry:
             return f"{scheme} has no variant named ref or clean to compare with"
         variant = self.plan.catalog.describe(entry)
-        platform: Platform = EmulatedA72() if obstacle(variant, self._native) else self._native
+        candidates: list[Platform] = [self._native, EmulatedA72(), EmulatedM4()]
+        platform = next((p for p in candidates if not obstacle(variant, p)), candidates[1])
         compiler = platform.compiler(platform.default_compiler)
         config = Config(compiler, "O2", arch_flags=platform.arch_flags)
         image = build(self.plan.workspace, variant, config, platform)

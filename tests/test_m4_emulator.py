@@ -1,0 +1,209 @@
+"""The embedded Cortex-M4, on small Thumb programs."""
+
+import random
+import struct
+import subprocess
+
+import pytest
+from support import ROOT
+
+from kemrig import compilers, emulator
+from kemrig.platforms.cortex_m4 import EmulatedM4
+
+PRELUDE = """
+.syntax unified
+.thumb
+.macro syscall number
+    movw r12, #\\number
+    svc #0
+.endm
+.macro function name
+    .type \\name, %function
+    \\name:
+.endm
+.macro span secret, body
+    ldr r6, =\\secret
+    ldr r1, =\\body
+    bl in_span
+.endm
+.bss
+.balign 4096
+buffer: .skip 1 << 16
+.text
+function in_span
+    push {r4, lr}
+    movs r0, #1
+    syscall 0x4b00
+    blx r1
+    movs r0, #2
+    syscall 0x4b00
+    pop {r4, pc}
+.globl _start
+function _start
+    ldr r7, =buffer
+"""
+
+
+def link(folder, text, *others):
+    (folder / "program.S").write_text(text)
+    tools = compilers.resolve("zig", compilers.CORTEX_M4, "m4").variables
+    sources = ["program.S", *(ROOT / "common" / name for name in others)]
+    flags = f"{EmulatedM4().arch_flags} -O2 -fno-builtin -g -c"
+    script = f'{tools["CC"]} {flags} -I "$0" "$@" && {tools["LINK"]} *.o -o program'
+    subprocess.run(["sh", "-c", script, ROOT / "common", *sources], cwd=folder, check=True)
+    return folder / "program"
+
+
+def program(folder, *bodies, secrets=(0,)):
+    """A span for each body and secret, with the secret in r6 and a buffer at r7."""
+    spans = "".join(f"span {s}, body{n}\n" for n in range(len(bodies)) for s in secrets)
+    functions = "".join(f"function body{n}\n{body}\nbx lr\n" for n, body in enumerate(bodies))
+    return link(folder, f"{PRELUDE}{spans}movs r0, #0\nsyscall 93\n.ltorg\n{functions}")
+
+
+def spans(image, observe):
+    done = emulator.execute(image, b"", 60, observe)
+    assert (done.fault, done.status) == (None, 0)
+    return done.spans
+
+
+COSTS = {
+    "adds r0, r1; smlad r0, r1, r2, r3; umull r0, r1, r2, r3; muls r0, r1": 4,
+    "ldr r0, [r7]": 2,
+    "ldr r0, [r7]; ldrh r1, [r7, #2]; ldrsb.w r2, [r7, #1]; vldr s0, [r7]": 5,
+    "str r7, [r7]; ldr r0, [r7]; ldr r1, [r0]": 5,
+    "str r0, [r7, #4]; strb.w r0, [r7, #300]; vstr s0, [r7]": 3,
+    "str r0, [r7, r6]": 2,
+    "ldr r0, [r7]; str.w r0, [r7, r6, lsl #2]": 3,
+    "ldrd r0, r1, [r7]; strd r0, r1, [r7, #8]": 6,
+    "push {r4-r6}; pop {r4-r6}": 8,
+    "ldm r7, {r0-r3, r8}; vpush {d8-d9}; vpop {s16-s19}": 16,
+    "vmov r0, s0; vmov r0, r1, s2, s3": 3,
+    "ldr r0, [r7, #2]": 3,
+    "ldr r0, [r7, #1]": 4,
+    "strh r0, [r7, #1]": 2,
+    "mov r1, r7; ldr r0, [r1], #1": 3,
+    "udiv r0, r7, r7": 7,
+    "b 1f; nop; 1:": 3,
+    "cmp r6, #0; bne 1f; nop; 1: beq.w 2f; nop; 2:": 6,
+    "cbnz r7, 1f; nop; 1:": 3,
+    "cmp r6, #0; itete eq; moveq r0, #1; movne.w r0, #2; moveq r0, #3; movne r0, #4": 6,
+    "cmp r6, #0; it ne; bxne lr; it eq; beq 1f; nop; 1:": 7,
+}
+
+
+def test_each_instruction_has_its_documented_cost(tmp_path):
+    empty, *others = spans(program(tmp_path, "", *COSTS), "timing")
+    assert {body: s.cycles - empty.cycles for body, s in zip(COSTS, others, strict=True)} == COSTS
+    assert others[0].multiply == 3
+    assert all(sum(span.pipes.values()) == span.cycles for span in others)
+
+
+def test_a_profile_follows_calls_and_every_kind_of_return(tmp_path):
+    body = """push {r4, lr}; bl outer; bl outer; pop {r4, pc}
+        function outer; push {lr}; bl inner; ldr pc, [sp], #4
+        function inner; cmp r6, #0; it ne; bxne lr; nop"""
+    (span,) = spans(program(tmp_path, body), "profile")
+    ((outer,),) = [node.children for node in span.tree.children]
+    assert [(n.name, n.calls) for n in (outer, *outer.children)] == [("outer", 2), ("inner", 2)]
+    assert span.tree.total_cycles == span.cycles
+
+
+@pytest.mark.parametrize("observe", ["nothing", "timing", "trace"])
+def test_a_first_access_inside_an_it_block_leaves_later_code_unconditional(tmp_path, observe):
+    body = """add r1, r7, #0x8000; movs r4, #0; cmp r6, #0
+        itee eq; ldreq r0, [r1]; movne r0, #0; movne r0, #0
+        b 1f; nop
+        1: add.w r4, r4, #1; add.w r4, r4, #1; add.w r4, r4, #1
+        cmp r4, #3; beq 2f; udf #0; 2:"""
+    assert len(spans(program(tmp_path, body), observe)) == 1
+
+
+FAULTS = {
+    "adds r7, #2; ldrd r0, r1, [r7]": "unaligned",
+    "adds r7, #1; stm r7!, {r0, r1}": "unaligned",
+    "adds r7, #2; vldr s0, [r7]": "unaligned",
+    "adds r7, #2; cmp r6, #0; itt eq; ldmeq r7, {r0, r1}; moveq r0, r1": "unaligned",
+    "str r0, [r6]": "write to 0x0 (unmapped)",
+    "udf #7": "undefined instruction 'udf #7'",
+    ".inst.w 0xee300b00": "'vadd.f64 d0, d0, d0', which the Cortex-M4 lacks",
+}
+
+
+@pytest.mark.parametrize("body", FAULTS)
+def test_what_faults_on_the_core_faults_here(tmp_path, body):
+    image = program(tmp_path, body)
+    for observe in ("nothing", "timing", "trace"):
+        fault = emulator.execute(image, b"", 60, observe).fault
+        assert FAULTS[body] in fault and "body0 at program.S" in fault
+
+
+# Long enough that the log of events fills, and the engine is stopped among IT blocks.
+PREAMBLE = """movw r5, #50000
+    0: tst r5, #1; itte eq; ldreq r0, [r7]; streq r0, [r7]; ldrne r0, [r7]; subs r5, #1; bne 0b
+"""
+LEAKS = {
+    "cbz r6, 1f; nop; 1:": "branch",
+    "cmp r6, #0; it eq; bxeq lr": "branch",
+    "ldrb r0, [r7, r6]": "address",
+    "add r1, r7, r6; ldm r1, {r0, r1}": "address",
+    "cmp r6, #0; it eq; ldreq r0, [r7]": "address",
+    "udiv r0, r6, r7": "division",
+    "sdiv r0, r7, r6": "division",
+    "cmp r6, #0; ite eq; moveq r0, #1; movne.w r0, #2; umull r0, r1, r6, r6": None,
+}
+
+
+@pytest.mark.parametrize("body", LEAKS)
+def test_traces_differ_where_time_could(tmp_path, body):
+    image = program(tmp_path, f"{PREAMBLE} function tail; {body}", secrets=(0, 0, 4))
+    first, same, other = (span.digest for span in spans(image, "trace"))
+    assert first == same
+    assert (first != other) == bool(LEAKS[body])
+    if LEAKS[body]:
+        found = emulator.first_divergence(image, b"", 60, 0, 2)
+        assert (found.kind, found.function) == (LEAKS[body], "tail")
+
+
+# Reads r0 to r3, a function's index and 256 bytes, makes the call, and writes them all back.
+CALLER = """
+    1: movs r0, #0; mov r1, r7; movw r2, #276; syscall 63
+    cbz r0, 2f
+    ldm r7, {{r0-r4}}; {1}
+    adr r5, table; ldr r4, [r5, r4, lsl #2]; blx r4; stm r7, {{r0-r3}}
+    movs r0, #1; mov r1, r7; movw r2, #276; syscall 64; b 1b
+    2: syscall 93
+    .balign 4
+    table: .word {0}
+"""
+
+
+def test_the_runner_s_64_bit_helpers(tmp_path):
+    names = ["__aeabi_llsl", "__aeabi_llsr", "__aeabi_lasr", "__aeabi_uldivmod"]
+    image = link(tmp_path, PRELUDE + CALLER.format(", ".join(names), ""), "hal/m4/aeabi.S")
+    rng, cases = random.Random(1), []
+    for count in range(64):
+        x, divisor = rng.getrandbits(64), rng.getrandbits(count + 1) | 1 << count
+        signed = x - (x >> 63 << 64)
+        cases += [(x, count, 0, (x << count) % 2**64), (x, count, 1, x >> count)]
+        cases += [(x, count, 2, (signed >> count) % 2**64), (x, divisor, 3, *divmod(x, divisor))]
+    job = b"".join(struct.pack("<QQI256x", *case[:3]) for case in cases)
+    output = emulator.execute(image, job, 60).stdout
+    for case, got in zip(cases, struct.iter_unpack("<QQ260x", output), strict=True):
+        assert got[: len(case) - 3] == case[3:]
+
+
+def test_the_runner_s_copies_and_fills(tmp_path):
+    relocate = "add r0, r7; cmp r4, #2; it ne; addne r1, r7"
+    text = PRELUDE + CALLER.format("memcpy, memmove, memset", relocate)
+    image = link(tmp_path, text, "hal/m4/string.c")
+    rng, job, wanted = random.Random(1), b"", []
+    for length in [*range(100)] * 3:
+        for index in range(3):
+            data = bytearray(rng.randbytes(256))
+            to, source = rng.randrange(24), rng.randrange(24) + 128 * (index == 0)
+            job += struct.pack("<5I", 20 + to, 20 + source, length, 0, index) + data
+            filled = [20 + source] * length
+            data[to : to + length] = filled if index == 2 else data[source : source + length]
+            wanted.append((data,))
+    assert list(struct.iter_unpack("20x256s", emulator.execute(image, job, 60).stdout)) == wanted
