@@ -1,63 +1,31 @@
-/* The sponge on two states, one in each half of a vector. */
+/* Two sponges in step, so that a permutation may take both states at once. */
 #include "fips202x2.h"
 
 #include <string.h>
 
-#include "keccak_rounds.h"
-#include "share.h"
-
-KECCAK_DEFINE_PERMUTATION(keccakx2_f1600, v128)
-
-INLINE void keccakx2_add_block(keccakx2_state *state, size_t rate, const uint8_t *in0,
-                               const uint8_t *in1)
-{
-    for (size_t i = 0; i < rate / 8; i++)
-        state->s[i] ^=
-            vreinterpretq_u64_u8(vcombine_u8(vld1_u8(in0 + 8 * i), vld1_u8(in1 + 8 * i)));
-}
-
-INLINE void keccakx2_absorb(keccakx2_state *state, size_t rate, const uint8_t *in0,
+static void keccakx2_absorb(keccakx2_state *state, size_t rate, const uint8_t *in0,
                             const uint8_t *in1, size_t length)
 {
-    SHARE_BEGIN();
     memset(state, 0, sizeof *state);
     for (; length >= rate; length -= rate, in0 += rate, in1 += rate) {
-        keccakx2_add_block(state, rate, in0, in1);
-        keccakx2_f1600(state->s);
+        kemrig_keccak_add(state->lanes[0], in0, rate);
+        kemrig_keccak_add(state->lanes[1], in1, rate);
+        kemrig_keccak_permute_each(state->lanes, 2);
     }
-    uint8_t last[2][SHAKE128_RATE] = {{0}};
-    if (length > 0) {
-        memcpy(last[0], in0, length);
-        memcpy(last[1], in1, length);
-    }
-    for (unsigned half = 0; half < 2; half++) {
-        last[half][length] = KECCAK_SHAKE;
-        last[half][rate - 1] |= 0x80;
-    }
-    keccakx2_add_block(state, rate, last[0], last[1]);
-    SHARE_END(SHARE_SHA3);
+    kemrig_keccak_add_last(state->lanes[0], rate, KECCAK_SHAKE, in0, length);
+    kemrig_keccak_add_last(state->lanes[1], rate, KECCAK_SHAKE, in1, length);
 }
 
 /* Starts a new block, and discards what is left of the last one that it needs. */
-INLINE void keccakx2_squeeze(keccakx2_state *state, size_t rate, uint8_t *out0, uint8_t *out1,
+static void keccakx2_squeeze(keccakx2_state *state, size_t rate, uint8_t *out0, uint8_t *out1,
                              size_t length)
 {
-    SHARE_BEGIN();
     for (size_t done = 0; done < length; done += rate) {
-        size_t step = length - done < rate ? length - done : rate, whole = step & ~(size_t)7;
-        keccakx2_f1600(state->s);
-        for (size_t i = 0; i < whole; i += 8) {
-            uint8x16_t pair = vreinterpretq_u8_u64(state->s[i >> 3]);
-            vst1_u8(out0 + done + i, vget_low_u8(pair));
-            vst1_u8(out1 + done + i, vget_high_u8(pair));
-        }
-        const uint8_t *rest = (const uint8_t *)&state->s[whole >> 3];
-        for (size_t i = whole; i < step; i++) {
-            out0[done + i] = rest[i - whole];
-            out1[done + i] = rest[i - whole + 8];
-        }
+        size_t step = length - done < rate ? length - done : rate;
+        kemrig_keccak_permute_each(state->lanes, 2);
+        memcpy(out0 + done, state->lanes[0], step);
+        memcpy(out1 + done, state->lanes[1], step);
     }
-    SHARE_END(SHARE_SHA3);
 }
 
 #define FIPS202X2_DEFINE_SHAKE(bits, rate)                                                     \

@@ -1,8 +1,7 @@
-/* Two SHAKE computations of equal lengths at once, on Neon, behind pqax's API. */
+/* Two SHAKE computations of equal lengths at once, behind pqax's API. */
 #ifndef KEMRIG_FIPS202X2_H
 #define KEMRIG_FIPS202X2_H
 
-#include <arm_neon.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,10 +15,13 @@
 #define shake256x2_absorb kemrig_shake256x2_absorb
 #define shake256x2_squeezeblocks kemrig_shake256x2_squeezeblocks
 
+#ifdef __ARM_NEON
+#include <arm_neon.h>
 typedef uint64x2_t v128;
+#endif
 
 typedef struct {
-    v128 s[25];
+    uint64_t lanes[2][25];
 } keccakx2_state;
 
 /* absorb takes both inputs whole: it initialises, absorbs and pads. */

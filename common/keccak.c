@@ -3,10 +3,8 @@
 
 #include <string.h>
 
-#include "keccak_rounds.h"
+#include "keccak_f1600.h"
 #include "share.h"
-
-KECCAK_DEFINE_PERMUTATION(keccak_f1600, uint64_t)
 
 /* How many of length bytes fit in the current block. */
 static size_t keccak_room(const kemrig_keccak *sponge, size_t rate, size_t length)
@@ -16,7 +14,7 @@ static size_t keccak_room(const kemrig_keccak *sponge, size_t rate, size_t lengt
 
 static void keccak_next_block(kemrig_keccak *sponge)
 {
-    keccak_f1600(sponge->lanes);
+    kemrig_keccak_f1600(sponge->lanes);
     sponge->position = 0;
 }
 
@@ -31,6 +29,14 @@ static void keccak_add_bytes(uint8_t *to, const uint8_t *in, size_t length)
     }
     for (; i < length; i++)
         to[i] ^= in[i];
+}
+
+static void keccak_add_padding(uint64_t state[25], size_t rate, enum kemrig_keccak_domain domain,
+                               size_t position)
+{
+    uint8_t *block = (uint8_t *)state;
+    block[position] ^= (uint8_t)domain;
+    block[rate - 1] ^= 0x80;
 }
 
 void kemrig_keccak_init(kemrig_keccak *sponge)
@@ -53,9 +59,7 @@ void kemrig_keccak_absorb(kemrig_keccak *sponge, size_t rate, const uint8_t *in,
 
 void kemrig_keccak_pad(kemrig_keccak *sponge, size_t rate, enum kemrig_keccak_domain domain)
 {
-    uint8_t *block = (uint8_t *)sponge->lanes;
-    block[sponge->position] ^= (uint8_t)domain;
-    block[rate - 1] ^= 0x80;
+    keccak_add_padding(sponge->lanes, rate, domain, sponge->position);
     sponge->position = rate;
 }
 
@@ -81,5 +85,26 @@ void kemrig_keccak_hash(size_t rate, enum kemrig_keccak_domain domain, uint8_t *
     kemrig_keccak_absorb(&sponge, rate, in, in_length);
     kemrig_keccak_pad(&sponge, rate, domain);
     kemrig_keccak_squeeze(&sponge, rate, out, out_length);
+    SHARE_END(SHARE_SHA3);
+}
+
+void kemrig_keccak_add(uint64_t state[25], const uint8_t *in, size_t length)
+{
+    SHARE_BEGIN();
+    keccak_add_bytes((uint8_t *)state, in, length);
+    SHARE_END(SHARE_SHA3);
+}
+
+void kemrig_keccak_add_last(uint64_t state[25], size_t rate, enum kemrig_keccak_domain domain,
+                            const uint8_t *in, size_t length)
+{
+    kemrig_keccak_add(state, in, length);
+    keccak_add_padding(state, rate, domain, length);
+}
+
+void kemrig_keccak_permute_each(uint64_t states[][25], size_t count)
+{
+    SHARE_BEGIN();
+    kemrig_keccak_f1600_each(states, count);
     SHARE_END(SHARE_SHA3);
 }

@@ -31,4 +31,11 @@ void kemrig_keccak_squeeze(kemrig_keccak *sponge, size_t rate, uint8_t *out, siz
 void kemrig_keccak_hash(size_t rate, enum kemrig_keccak_domain domain, uint8_t *out,
                         size_t out_length, const uint8_t *in, size_t in_length);
 
+/* For several sponges in step, on bare states. add takes at most a block. add_last takes less than
+ * one, and pads it. After permute_each, a state begins with its next block of output. */
+void kemrig_keccak_add(uint64_t state[25], const uint8_t *in, size_t length);
+void kemrig_keccak_add_last(uint64_t state[25], size_t rate, enum kemrig_keccak_domain domain,
+                            const uint8_t *in, size_t length);
+void kemrig_keccak_permute_each(uint64_t states[][25], size_t count);
+
 #endif

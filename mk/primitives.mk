@@ -2,9 +2,8 @@
 SORT ?= sort.c
 AES ?= aes_stream.c
 SHA512 ?= sha512_blocks.c
-# Behind fips202.h and, for ARCH = aarch64, fips202x2.h.
-KECCAK ?= keccak.c $(if $(filter aarch64,$(ARCH)),fips202x2.c)
+KECCAK ?= $(if $(filter aarch64,$(ARCH)),$(if $(filter sha3,$(FEATURES)),armv8,neon)/)keccak_f1600.c
 
 PRIMITIVE_SOURCES += $(foreach slot,$(PRIMITIVES),$($(slot)))
 PRIMITIVE_SOURCES += $(if $(filter SHA512,$(PRIMITIVES)),sha512.c)
-PRIMITIVE_SOURCES += $(if $(filter KECCAK,$(PRIMITIVES)),fips202.c)
+PRIMITIVE_SOURCES += $(if $(filter KECCAK,$(PRIMITIVES)),keccak.c fips202.c fips202x2.c)

@@ -19,8 +19,8 @@ from unicorn import arm_const
 ROOT = Path(__file__).parents[1]
 COMMON = ROOT / "common"
 CROSS = "aarch64-linux-gnu-gcc"
-SLOTS = ["sha512_blocks.c", "aes_stream.c"]
-SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c"]
+SLOTS = ["sha512_blocks.c", "aes_stream.c", "keccak_f1600.c"]
+SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c", "fips202x2.c"]
 # Directory of the slot files, compiler, its flags, and the CPU that QEMU emulates.
 BUILDS = {
     "portable": (".", "cc", [], None),
@@ -105,8 +105,6 @@ class Driver:
             if not shutil.which(tool):
                 pytest.skip(f"{tool} is not installed")
         sources = [*SOURCES, *(f"{slots}/{name}" for name in SLOTS)]
-        macros = subprocess.check_output([compiler, "-dM", "-E", "-xc", "/dev/null"], timeout=60)
-        sources += ["fips202x2.c"] * (b"__aarch64__" in macros)
         command = [
             compiler,
             "-std=c11",
@@ -218,7 +216,6 @@ def test_cshake(call, name, rate):
         assert call(f"c{name}_blocks", 2 * rate, data, custom) == expected
 
 
-@pytest.mark.parametrize("call", ["neon"], indirect=True)
 @pytest.mark.parametrize(("name", "rate"), SHAKES)
 def test_two_way_shake(call, name, rate):
     for in_length, length in zip(around(rate), reversed(around(rate)), strict=True):

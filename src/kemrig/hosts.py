@@ -24,7 +24,7 @@ class Host(BaseModel):
     counter: Literal["auto", "perf", "pmccntr", "tsc", "clock"] = "auto"
     cc: str | None = None
     arch_flags: str | None = None
-    features: list[Literal["aes", "sha512"]] | None = None
+    features: list[Literal["aes", "sha3", "sha512"]] | None = None
     build_on_board: bool = False
     connect_timeout: float = Field(15, gt=0, le=3600)
 

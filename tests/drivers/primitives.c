@@ -11,10 +11,8 @@
 
 #include "aes.h"
 #include "fips202.h"
-#include "sha2.h"
-#ifdef __aarch64__
 #include "fips202x2.h"
-#endif
+#include "sha2.h"
 
 enum { CAPACITY = 1 << 21, GUARD = 1 << 16 };
 
@@ -120,10 +118,8 @@ static int serve(void)
     SERVE_SHA3(sha3_512);
     SERVE_SHAKE(shake128, SHAKE128_RATE);
     SERVE_SHAKE(shake256, SHAKE256_RATE);
-#ifdef __aarch64__
     SERVE_SHAKE_X2(shake128x2, SHAKE128_RATE);
     SERVE_SHAKE_X2(shake256x2, SHAKE256_RATE);
-#endif
     SERVE_AES(aes128);
     SERVE_AES(aes192);
     SERVE_AES(aes256);

@@ -24,12 +24,33 @@ def rotations() -> list[int]:
     return offsets
 
 
+def sources() -> list[int]:
+    """Algorithm 3: where pi takes lane x + 5y from."""
+    return [(x + 3 * y) % 5 + 5 * x for y in range(5) for x in range(5)]
+
+
+def xar_function() -> str:
+    """The instruction takes its rotation as an immediate, which rules out a loop over a table."""
+    lines = ["    b[0] = veorq_u64(a[0], effect[0]);"] + [
+        f"    b[{to}] = vxarq_u64(a[{i}], effect[{i % 5}], 64 - {rotations()[i]});"
+        for to, i in enumerate(sources())
+        if i
+    ]
+    head = (
+        "INLINE void keccak_theta_rho_pi(uint64x2_t b[25], const uint64x2_t a[25],\n"
+        f"{' ' * 32}const uint64x2_t effect[5])"
+    )
+    return "\n".join([head, "{", *lines, "}"])
+
+
 def outputs() -> dict[str, str]:
-    sources = [(x + 3 * y) % 5 + 5 * x for y in range(5) for x in range(5)]
-    return emit.header(
+    xar = emit.header(
+        "common/armv8/keccak_xar_tables.h", __name__, "#include <arm_neon.h>", xar_function()
+    )
+    return xar | emit.header(
         "common/keccak_tables.h",
         __name__,
         emit.array("Rho: how far lane x + 5y turns left.", "uint8_t", "keccak_rho", rotations()),
-        emit.array("Pi: where lane x + 5y comes from.", "uint8_t", "keccak_pi", sources),
+        emit.array("Pi: where lane x + 5y comes from.", "uint8_t", "keccak_pi", sources()),
         words("Iota: what each round adds to lane 0.", "keccak_iota", 64, round_constants()),
     )

@@ -11,9 +11,9 @@ class Provided(NamedTuple):
 
 _SORT = Provided("compat/supercop/crypto_sort.h", slots="SORT")
 _SHA2 = Provided("compat/supercop/crypto_hash.h", "sha256.c", "SHA512")
-_KECCAK_2X = Provided("fips202x2.h", "fips202x2.c")
+_KECCAK_2X = Provided("fips202x2.h", slots="KECCAK")
 
-CRYSTALS_FIPS202 = Provided("compat/crystals/fips202.h", "keccak.c")
+CRYSTALS_FIPS202 = Provided("compat/crystals/fips202.h", slots="KECCAK")
 KECCAK_4X = Provided("compat/pqclean/keccak4x.h", "compat/pqclean/keccak4x.c")
 KECCAK_4X_SYMBOL = "KeccakP1600times4_PermuteAll_24rounds"
 
@@ -21,7 +21,7 @@ HEADERS = {
     "randombytes.h": Provided("randombytes.h"),
     "rng.h": Provided("randombytes.h"),
     "hal.h": Provided("hal.h"),
-    "fips202.h": Provided("fips202.h", "fips202.c keccak.c"),
+    "fips202.h": Provided("fips202.h", slots="KECCAK"),
     "fips202x2.h": _KECCAK_2X,
     "keccak2x/fips202x2.h": _KECCAK_2X,
     "KeccakP-1600-times4-SnP.h": KECCAK_4X,

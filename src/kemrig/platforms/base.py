@@ -18,7 +18,7 @@ Observe = Literal["nothing", "timing", "profile", "trace"]
 
 # Clang's cortex-a72 has the AES and SHA-2 instructions. A Pi 4's has not.
 PI4_FLAGS = "-mcpu=cortex-a72+nocrypto"
-OPTIONAL_FEATURES = frozenset({"aes", "sha512"})
+OPTIONAL_FEATURES = frozenset({"aes", "sha3", "sha512"})
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Platform(ABC):
     def arch_flags(self) -> str:
         if self.machine.arch != "aarch64":
             return ""
-        if "sha512" in self.features:
+        if self.features & {"sha3", "sha512"}:
             return "-march=armv8.2-a+sha3" + "+crypto" * ("aes" in self.features)
         if "aes" in self.features:
             return "-march=armv8-a+crypto"

@@ -24,7 +24,7 @@ sed -n 's/^Cpus_allowed_list:.*[^0-9]\([0-9][0-9]*\)$/kemrig.core=\1/p' \
 if [ "$(uname -s)" = Darwin ]; then
     echo "kemrig.cpu=$(sysctl -n machdep.cpu.brand_string)"
     echo "kemrig.board=$(sysctl -n hw.model)"
-    [ "$(uname -m)" = arm64 ] && echo "kemrig.features=aes sha512"
+    [ "$(uname -m)" = arm64 ] && echo "kemrig.features=aes sha3 sha512"
 fi
 """
 
