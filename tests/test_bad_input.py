@@ -24,7 +24,7 @@ from kemrig.hosts import read_host
         ("speed --counter pref", "did you mean 'perf'"),
         ("speed --cflags=$(reboot)", "plain words"),
         ("speed --host=-oProxyCommand=x", "[USER@]HOST"),
-        ("speed -i 0", "range"),
+        ("speed -i 0", "--iterations"),
         ("speed -p qemu-aarch64", "kemrig test"),
         ("test --check rejections", "did you mean 'rejection'"),
         ("test --shard 3/2", "K/N"),
