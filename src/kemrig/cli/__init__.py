@@ -7,7 +7,7 @@ import sys
 import typer
 
 from kemrig import process
-from kemrig.cli import bench, console, inspect, profile, share, test
+from kemrig.cli import bench, console, inspect, profile, report, share, test
 from kemrig.errors import KemrigError
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ app.command()(bench.bench)
 app.command()(test.test)
 app.command()(profile.profile)
 app.command()(share.new)
+app.command()(report.compare)
+app.command()(report.report)
 app.command()(share.export)
 app.command("list")(inspect.list_variants)
 app.command()(inspect.doctor)

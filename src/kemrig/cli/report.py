@@ -1,5 +1,6 @@
 """kemrig report and kemrig compare."""
 
+import gc
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,6 +51,7 @@ def report(
         raise UsageError(f"--plots {plots_directory} is a file", "name a directory")
 
     plot_formats = PLOT_FORMATS if plots_directory else ("svg",) * (form == "html")
+    gc.set_threshold(100_000)  # runs are many small lists without cycles: this halves the time
     quoted = cited.read(cited_files)
     collection = Collection(map(store.load, paths), with_history=bool(plot_formats))
     if not (rows := in_reading_order([*collection.rows(), *quoted])):
