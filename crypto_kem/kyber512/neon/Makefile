@@ -1,0 +1,4 @@
+RECIPE := neon/neon
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk

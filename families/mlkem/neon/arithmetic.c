@@ -1,0 +1,80 @@
+/* Sums, and products in the NTT domain. A row's base products accumulate in 32 bits, below
+ * 2K Q^2, and are reduced once. tools/ranges proves the bounds. */
+#include "field.h"
+#include "ntt_tables.h"
+
+typedef struct {
+    int32x4_t low, high;
+} wide_sum;
+
+INLINE wide_sum wide_product(int16x8_t a, int16x8_t b)
+{
+    return (wide_sum){vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b)};
+}
+
+INLINE wide_sum wide_add_product(wide_sum sum, int16x8_t a, int16x8_t b)
+{
+    return (wide_sum){vmlal_s16(sum.low, vget_low_s16(a), vget_low_s16(b)),
+                      vmlal_high_s16(sum.high, a, b)};
+}
+
+/* In: below 2^29. Out: within +-HALF_Q. */
+INLINE int16x8_t wide_residue(wide_sum x)
+{
+    return vmlsq_s16(field_low_halves(x.low, x.high), field_quotient(x.low, x.high),
+                     field_modulus());
+}
+
+/* Eight elements b0 + b1 X of rings Zq[X]/(X^2 - gamma), ready to multiply every row. */
+typedef struct {
+    int16x8_t b0, b1, gamma_b1;
+} base_factor;
+
+/* Sixteen coefficients of a row's product. Those of a's entries lie a polynomial apart. */
+INLINE int16x8x2_t base_products(const poly *a, size_t at, const base_factor b[K])
+{
+    int16x8x2_t x = vld2q_s16(a[0].c + at);
+    wide_sum even = wide_product(x.val[0], b[0].b0), odd = wide_product(x.val[0], b[0].b1);
+    UNROLL
+    for (size_t j = 0; j < K; j++) {
+        if (j > 0) {
+            x = vld2q_s16(a[j].c + at);
+            even = wide_add_product(even, x.val[0], b[j].b0);
+            odd = wide_add_product(odd, x.val[0], b[j].b1);
+        }
+        even = wide_add_product(even, x.val[1], b[j].gamma_b1);
+        odd = wide_add_product(odd, x.val[1], b[j].b0);
+    }
+    return (int16x8x2_t){{wide_residue(even), wide_residue(odd)}};
+}
+
+void matrix_multiply(poly *h, const poly *a, const poly *v, size_t rows)
+{
+    ROLLED
+    for (size_t at = 0; at < N; at += 16) {
+        base_factor b[K];
+        UNROLL
+        for (size_t j = 0; j < K; j++) {
+            int16x8x2_t x = vld2q_s16(v[j].c + at);
+            b[j] = (base_factor){x.val[0], x.val[1], field_mul(x.val[1], ntt_gammas[at >> 4])};
+        }
+        ROLLED
+        for (size_t row = 0; row < rows; row++) {
+            int16x8x2_t product = base_products(a + K * row, at, b);
+            vst1q_s16(h[row].c + at, vzip1q_s16(product.val[0], product.val[1]));
+            vst1q_s16(h[row].c + at + 8, vzip2q_s16(product.val[0], product.val[1]));
+        }
+    }
+}
+
+void poly_add(poly *f, const poly *g)
+{
+    for (size_t i = 0; i < N; i += 8)
+        vst1q_s16(f->c + i, field_centre(vaddq_s16(vld1q_s16(f->c + i), vld1q_s16(g->c + i))));
+}
+
+void poly_sub(poly *f, const poly *g)
+{
+    for (size_t i = 0; i < N; i += 8)
+        vst1q_s16(f->c + i, field_centre(vsubq_s16(vld1q_s16(f->c + i), vld1q_s16(g->c + i))));
+}

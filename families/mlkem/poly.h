@@ -1,0 +1,54 @@
+/* The kernels of ML-KEM and Kyber. Each group is a slot that a variant fills with source files.
+ * Algorithms are numbered as in FIPS 203.
+ *
+ * Coefficients are in the standard's order, before and after the NTT, and centred: within +-HALF_Q.
+ * Only the entries of a matrix need not be centred. Byte strings have exactly their stated length
+ * and no alignment. Arguments do not overlap. Except in sample_matrix, no branch, address or
+ * division depends on a coefficient or a byte. */
+#ifndef MLKEM_POLY_H
+#define MLKEM_POLY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "compiler.h"
+#include "params.h"
+
+typedef struct {
+    int16_t c[N] ALIGNED;
+} poly;
+
+/* ARITHMETIC */
+
+/* Algorithms 9 and 10. */
+void ntt(poly *f);
+void ntt_inverse(poly *f);
+/* h = a*v in the NTT domain (Algorithm 11). v has K entries, and a has rows of K, one after
+ * another, with coefficients strictly within +-Q. */
+void matrix_multiply(poly *h, const poly *a, const poly *v, size_t rows);
+/* f += g, and f -= g. */
+void poly_add(poly *f, const poly *g);
+void poly_sub(poly *f, const poly *g);
+
+/* CODEC: Algorithms 5 and 6. Every string decodes. */
+
+/* POLY_BYTES. Decoding reduces modulo Q. */
+void poly_encode(uint8_t *bytes, const poly *f);
+void poly_decode(poly *f, const uint8_t *bytes);
+/* U_BYTES, V_BYTES and SEED_BYTES, of coefficients compressed to DU, DV and 1 bits. */
+void compress_u(uint8_t *bytes, const poly *f);
+void decompress_u(poly *f, const uint8_t *bytes);
+void compress_v(uint8_t *bytes, const poly *f);
+void decompress_v(poly *f, const uint8_t *bytes);
+void compress_message(uint8_t *bytes, const poly *f);
+void decompress_message(poly *f, const uint8_t *bytes);
+
+/* SAMPLE: from seeds of SEED_BYTES. */
+
+/* The K x K matrix A or its transpose (Algorithm 7), with coefficients in [0, Q). rho is public. */
+void sample_matrix(poly *a, const uint8_t *rho, size_t transposed);
+/* Algorithm 8 on PRF(seed, i), for each f[i]: eta1_count polynomials with ETA1, then eta2_count
+ * with ETA2. At most 2K + 1 in all. */
+void sample_noise(poly *f, const uint8_t *seed, size_t eta1_count, size_t eta2_count);
+
+#endif

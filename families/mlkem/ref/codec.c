@@ -1,0 +1,41 @@
+/* Encoding and compression (FIPS 203, section 4.2.1). */
+#include "bits.h"
+#include "codec_widths.h"
+#include "ct.h"
+#include "field.h"
+
+void poly_encode(uint8_t *bytes, const poly *f)
+{
+    int16_t values[N];
+    for (size_t i = 0; i < N; i++)
+        values[i] = (int16_t)(f->c[i] + (Q & ct_negative_mask(f->c[i])));
+    pack_bits(bytes, values, 12);
+}
+
+void poly_decode(poly *f, const uint8_t *bytes)
+{
+    unpack_bits(f->c, bytes, 12);
+    for (size_t i = 0; i < N; i++)
+        f->c[i] = centred(f->c[i]);
+}
+
+/* round(2^d x / Q) mod 2^d, which is the same for x and x + Q. */
+static void poly_compress(uint8_t *bytes, const poly *f, unsigned d)
+{
+    int16_t values[N];
+    for (size_t i = 0; i < N; i++)
+        values[i] = (int16_t)nearest_quotient(f->c[i] * (1 << d));
+    pack_bits(bytes, values, d);
+}
+
+/* round(Q y / 2^d). A compiler that knew y to be a bit of the message could branch on it. */
+static void poly_decompress(poly *f, const uint8_t *bytes, unsigned d)
+{
+    unpack_bits(f->c, bytes, d);
+    for (size_t i = 0; i < N; i++)
+        f->c[i] = centred((Q * ct_opaque(f->c[i]) + (1 << (d - 1))) >> d);
+}
+
+DEFINE_COMPRESSION(u, DU)
+DEFINE_COMPRESSION(v, DV)
+DEFINE_COMPRESSION(message, 1)

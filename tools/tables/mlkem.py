@@ -1,0 +1,127 @@
+"""The constants of ML-KEM's NTT (FIPS 203, section 4.3), and the shuffles of its Neon codec."""
+
+from collections.abc import Sequence
+
+from tools.tables import emit
+from tools.tables.modular import barrett_scaled, centred, has_order
+
+Q, ZETA = 3329, 17
+WIDTHS = range(1, 13)
+ZERO = 255  # a table lookup gives zero for it
+
+Twiddle = list[list[int]]
+
+
+def bit_reversed(i: int) -> int:
+    return int(f"{i:07b}"[::-1], 2)
+
+
+ZETAS = [centred(pow(ZETA, bit_reversed(i), Q), Q) for i in range(128)]
+GAMMAS = [centred(pow(ZETA, 2 * bit_reversed(i) + 1, Q), Q) for i in range(128)]
+
+
+def twiddle(values: Sequence[int]) -> Twiddle:
+    """Spreads the values evenly over eight lanes."""
+    lanes = [centred(w, Q) for w in values for _ in range(8 // len(values))]
+    return [lanes, [barrett_scaled(w, Q) for w in lanes]]
+
+
+def outer(zetas: Sequence[int]) -> list[Twiddle]:
+    return [twiddle([w]) for w in zetas[1:8]]
+
+
+def inner(zetas: Sequence[int], block: int) -> list[Twiddle]:
+    """zetas[i] splits ring i into rings 2i and 2i + 1. A block holds two rings of degree 32."""
+    rings = (8 + 2 * block, 9 + 2 * block)
+    return [
+        *(twiddle([zetas[i]]) for i in rings),
+        *(twiddle([zetas[2 * i + half]]) for i in rings for half in (0, 1)),
+        *(twiddle(zetas[4 * i : 4 * i + 4]) for i in rings),
+        *(twiddle(zetas[8 * i + half : 8 * i + 8 : 2]) for i in rings for half in (0, 1)),
+    ]
+
+
+def ntt_tables() -> list[str]:
+    inverses, scale = [pow(w, -1, Q) for w in ZETAS], pow(128, -1, Q)
+    inverses[1] *= scale
+    tables: list[tuple[str, str, emit.Nested]] = [
+        ("Layers 1 to 3, which take 1, 2 and 4 twiddles.", "ntt_outer", outer(ZETAS)),
+        (
+            "Layers 4 to 7 of 64 coefficients, which take 2, 4, 2 and 4 twiddles.",
+            "ntt_inner",
+            [inner(ZETAS, block) for block in range(4)],
+        ),
+        ("The inverses of ntt_outer, the first over 128.", "ntt_inverse_outer", outer(inverses)),
+        (
+            "The inverses of ntt_inner.",
+            "ntt_inverse_inner",
+            [inner(inverses, block) for block in range(4)],
+        ),
+        ("The scale of the inverse NTT.", "ntt_one_over_128", twiddle([scale])),
+        (
+            "The moduli X^2 - gamma of the base products, by eights.",
+            "ntt_gammas",
+            [twiddle(GAMMAS[i : i + 8]) for i in range(0, 128, 8)],
+        ),
+    ]
+    return [emit.array(comment, "int16_t", name, values) for comment, name, values in tables]
+
+
+def lookup(indices: Sequence[int]) -> list[int]:
+    return [*indices, *[ZERO] * (16 - len(indices))]
+
+
+def pack_bytes(d: int) -> list[list[int]]:
+    """Each half of the vector holds 4d bits. For odd d, the two share a byte of the string."""
+    low, high = list(range((d + 1) // 2)), list(range(8, 8 + (d + 1) // 2))
+    if d % 2 == 0:
+        return [lookup(low + high), lookup([])]
+    return [lookup(low), lookup([ZERO] * (d // 2) + high)]
+
+
+def bits_tables() -> list[str]:
+    assert [d for d in WIDTHS if any(d * i % 8 + d > 16 for i in range(8))] == [11]
+    return [
+        emit.array(
+            "Row d - 1: the first two bytes of each of eight d-bit fields.",
+            "uint8_t",
+            "unpack_bytes",
+            [[d * i // 8 + k for i in range(8) for k in (0, 1)] for d in WIDTHS],
+        ),
+        emit.array(
+            "Row d - 1: minus the bit at which each starts in them.",
+            "int16_t",
+            "unpack_shifts",
+            [[-(d * i % 8) for i in range(8)] for d in WIDTHS],
+        ),
+        emit.array(
+            "Row d - 1: the bytes of the string that come unshifted, and shifted by four bits.",
+            "uint8_t",
+            "pack_bytes",
+            [pack_bytes(d) for d in WIDTHS],
+        ),
+    ]
+
+
+def gather_table() -> str:
+    return emit.array(
+        "Row m moves to the front the 16-bit lanes whose bits are set in m.",
+        "uint8_t",
+        "gather_lanes",
+        [lookup([byte for byte in range(16) if m >> byte // 2 & 1]) for m in range(256)],
+    )
+
+
+def outputs() -> dict[str, str]:
+    assert has_order(ZETA, 256, Q)
+    return (
+        emit.header(
+            "families/mlkem/ref/zeta_tables.h",
+            __name__,
+            emit.array("17^BitRev7(i), centred.", "int16_t", "zetas", ZETAS),
+            emit.array("17^(2 BitRev7(i) + 1), centred.", "int16_t", "gammas", GAMMAS),
+        )
+        | emit.header("families/mlkem/neon/ntt_tables.h", __name__, *ntt_tables())
+        | emit.header("families/mlkem/neon/bits_tables.h", __name__, *bits_tables())
+        | emit.header("families/mlkem/neon/gather_tables.h", __name__, gather_table())
+    )
