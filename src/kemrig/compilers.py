@@ -114,12 +114,12 @@ def family_of(banner: str) -> Literal["gcc", "clang"]:
 def installed(arch: str) -> list[str]:
     """Every GCC and Clang on PATH that can build for `arch`, once each, and zig."""
     prefix = {THIS_ARCH: "", CORTEX_M4: "arm-none-eabi-"}.get(arch, f"{arch}-linux-gnu-")
-    programs: dict[str, Path] = {}
+    programs: dict[str, tuple[int, int]] = {}  # links, hard or symbolic, share an inode
     for directory in map(Path, os.get_exec_path()):
         for path in (*directory.glob(f"{prefix}gcc*"), *directory.glob("clang*")):
             name = path.name.removeprefix(prefix)
             if _FAMILY_NAME.fullmatch(name) and os.access(path, os.X_OK):
-                programs.setdefault(name, path.resolve())
+                programs.setdefault(name, (path.stat().st_dev, path.stat().st_ino))
     longest_name = {programs[name]: name for name in sorted(programs, key=len)}
     return [*sorted(longest_name.values(), key=lambda name: (name[0] != "g", name)), "zig"]
 

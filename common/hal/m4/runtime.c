@@ -35,6 +35,14 @@ void abort(void)
     hal_give_up("abort() was called", 134);
 }
 
+/* newlib's assert() */
+_Noreturn void __assert_func(const char *file, int line, const char *function, const char *failed)
+{
+    (void)file, (void)line, (void)function;
+    hal_send_str("an assertion failed:");
+    hal_give_up(failed, 134);
+}
+
 void exit(int status)
 {
     hal_give_up("exit() was called", status);

@@ -136,7 +136,7 @@ class Machine:
     def _decode(self) -> None:
         start, instructions = self._cpu.decode(self._memory, self._pc)
         slot = (start - self._memory.code.start) // 2
-        self._code[slot : slot + len(instructions)] = instructions
+        self._code[slot : slot + len(instructions)] = [*instructions]
 
     def _serve_exception(self, number: int) -> None:
         if number in (_PREFETCH_ABORT, _DATA_ABORT):

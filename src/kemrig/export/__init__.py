@@ -44,6 +44,11 @@ def export(workspace: Workspace, variant: Variant, directory: Path, options: Opt
     prefix = prefix.removesuffix("_") + "_"
 
     platform = _platform_for(variant)
+    if options.system_randombytes and platform.machine.system == "none":
+        raise UsageError(
+            f"{variant} runs without an operating system, so it has no system randomness",
+            "export it without that option, and define randombytes yourself",
+        )
     compiler = platform.compiler(platform.default_compiler)
     config = Config(compiler, "O3", arch_flags=platform.arch_flags)
     image = build(workspace, variant, config, platform)

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import shutil
+import termios
 import threading
 import time
 from pathlib import Path
@@ -109,7 +110,7 @@ class FlashedBoard(BareBoard):
             try:
                 self._start(image)
                 output, timed_out = self._link.run(job, timeout)
-            except OSError as error:
+            except (OSError, termios.error) as error:
                 raise TargetError(
                     f"{self.name}: lost {self._uart}: {error}", "check the board's cable"
                 ) from None

@@ -18,6 +18,7 @@ _SP, _LR, _PC = 13, 14, 15
 _FLOATING = 16  # stands for any destination that cannot be part of an address
 _REGISTERS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(15)]
 _REGISTERS.append(0)  # the program counter adds only a constant to an address
+_FIRST_WIDE = 0xE800  # from here on, a second halfword follows
 _DIVISION_CYCLES = 7  # 2 to 12, by the operands
 _TIMING = struct.Struct("=4BHxxI")
 
@@ -47,10 +48,6 @@ class _Decoded(NamedTuple):
 
 def _bits(value: int, high: int, low: int) -> int:
     return value >> low & (2 << high - low) - 1
-
-
-def is_wide(first: int) -> bool:
-    return first >= 0xE800
 
 
 def _branch(flow: Flow) -> _Decoded:
@@ -193,5 +190,6 @@ def decode(code: bytes) -> list[bytes]:
     """A `struct instruction` for each halfword, since any of them may start an instruction."""
     halves = memoryview(code + bytes(2)).cast("H")
     return [
-        _record(first, second if is_wide(first) else None) for first, second in pairwise(halves)
+        _record(first, second if first >= _FIRST_WIDE else None)
+        for first, second in pairwise(halves)
     ]
