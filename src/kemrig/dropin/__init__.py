@@ -125,7 +125,7 @@ class _Recipe:
         if survey.mentions(symbol) and not any("times4" in s.path.name for s in survey.sources):
             self._link(provided.KECCAK_4X)
         namespaced = survey.mentions(r"\bCRYPTO_(SHARED_)?NAMESPACE|\bCRYPTO_ALIGN\b")
-        namespaced &= not survey.mentions(r"define\s+CRYPTO_(NAMESPACE|ALIGN)\b")
+        namespaced &= self._is_open("CRYPTO_NAMESPACE")
         if schemes or namespaced or "crypto_kem.h" in survey.searched:
             self._set("SUPERCOP", [1])
         headers = [self.mirror.place(file.path) for file in interface.api_headers(survey)]

@@ -133,8 +133,9 @@ class Survey:
         def is_optional(source: File) -> bool:
             stem = source.path.stem
             unlisted = bool(listed) and stem not in self.make.listed
-            aside = stem in helpers or source.path.parent in test_folders
-            return source in programs or (bool(source.exports) and (unlisted or aside))
+            if source in programs or source.path.parent in test_folders:
+                return True
+            return bool(source.exports) and (unlisted or stem in helpers)
 
         needed = listed or entries
         return [s for s in self._spare if s in needed or not is_optional(s)]

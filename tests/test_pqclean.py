@@ -1,0 +1,64 @@
+"""PQClean's real code: as drop-ins, and as an oracle that shares no line with ours."""
+
+import platform
+from pathlib import Path
+
+import pytest
+from support import ROOT, kemrig, needs
+
+from tools import pqclean
+
+ANSWERS = ("round-trip", "known-answers", "reference", "rejection")
+
+
+def check(scheme, implementation, *arguments, checks=ANSWERS):
+    try:
+        directory = pqclean.directory(scheme, implementation)
+    except pqclean.Unavailable as error:
+        pytest.skip(error.cause)
+    has_reference = (ROOT / "crypto_kem" / scheme / "ref").is_dir()
+    checks = [name for name in checks if has_reference or name not in ("reference", "rejection")]
+    taken = (ROOT / "crypto_kem" / scheme / implementation).is_dir()
+    name = f"{scheme}-{implementation}" if taken else implementation
+    selected = ("--impl", f"{scheme}={directory}", "--variant", name)
+    done = kemrig("test", *selected, *arguments, *(f"--check={name}" for name in checks))
+    assert f"{len(checks)} passed, 0 failed, 0 skipped" in done.stdout
+
+
+@needs("gcc")
+@pytest.mark.parametrize("scheme", pqclean.SCHEMES)
+def test_clean_gives_our_bytes_and_our_rejection_secrets(scheme):
+    check(scheme, "clean", "-p", "native", "-o", "O1")
+
+
+@needs("gcc")
+@pytest.mark.parametrize("scheme", ["ntrulpr761", "ntruhps2048509", "ml-kem-512"])
+def test_avx2(scheme):
+    if platform.machine() != "x86_64" or "avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("needs AVX2")
+    check(scheme, "avx2", "-p", "native", "-o", "O1")
+
+
+@pytest.mark.parametrize("scheme", ["lightsaber", "ml-kem-768"])
+def test_aarch64(scheme):
+    check(scheme, "aarch64", "-p", "emu-a72")
+
+
+@needs("aarch64-linux-gnu-gcc")
+@pytest.mark.parametrize("scheme", ["sntrup761", "ml-kem-512"])
+def test_clean_is_constant_time(scheme):
+    if not (ROOT / "crypto_kem" / scheme).is_dir():
+        pytest.skip("only a scheme of ours says which of its values are public")
+    check(scheme, "clean", "-p", "emu-a72", "--cc", "gcc", checks=["constant-time"])
+
+
+def test_every_scheme_of_ours_has_an_oracle():
+    ours = {path.parent.name for path in ROOT.glob("crypto_kem/*/scheme.mk")}
+    assert ours <= set(pqclean.SCHEMES)
+
+
+def test_without_cargo_the_tool_says_what_to_install(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert pqclean.main(["saber", "clean"]) == 1
+    assert "install cargo" in capsys.readouterr().err
