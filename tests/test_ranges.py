@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from tools.ranges import intrinsics
 from tools.ranges.prover import (
     FAMILY,
     NATIVE,
+    ROOT,
     Multiplier,
     Prover,
     ToolError,
@@ -25,7 +27,7 @@ CROSS_GCC = "aarch64-linux-gnu-gcc"
 
 @pytest.fixture(scope="module")
 def proved(tmp_path_factory):
-    """Proves each multiplier once: the two families share their rings."""
+    """Proves each multiplier once: several schemes share each ring."""
 
     @functools.cache
     def prove(multiplier):
@@ -37,7 +39,7 @@ def proved(tmp_path_factory):
     def of_variant(directory):
         multiplier = multiplier_of(directory)
         shared = [d for d in multiplier.defines if not re.match(r"NTRUP_(W|TAU|\w+_BYTES)", d)]
-        return prove(Multiplier.of_files(multiplier.sources, shared))
+        return prove(replace(multiplier, defines=Multiplier.of_files((), shared).defines))
 
     return of_variant
 
@@ -45,7 +47,9 @@ def proved(tmp_path_factory):
 @pytest.mark.parametrize("variant", neon_variants(), ids=lambda v: f"{v.parent.name}-{v.name}")
 def test_multiplier_is_proved_and_needs_every_reduction(proved, variant):
     prover, proof, needless = proved(variant)
-    assert {"rq_mul_small", "rq_mul_small_pair"} <= {peak.function for peak in proof.peaks}
+    functions = {peak.function for peak in proof.peaks}
+    assert functions
+    assert ("rq_mul_small" in functions) == ("rq_mul_small_pair" in functions)
     assert needless == []
     assert not prover.compare_with_schoolbook().failure
 
@@ -64,6 +68,18 @@ def test_deleting_a_reduction_from_the_source_names_the_line_that_overflows(tmp_
     assert "may not fit int32" in failure
     assert f"neon/good_thomas.c:{line_of(main, 'gt_scale')} (gt_fold_vector)" in failure
     assert "(rq_mul_small)" in failure
+
+
+def test_another_family_is_proved_by_its_own_driver(tmp_path):
+    multiplier = multiplier_of(ROOT / "crypto_kem/ml-kem-768/neon")
+    ntt, *others = multiplier.sources
+    changed = tmp_path / ntt.name
+    text = ntt.read_text().replace('#include "', '#include "neon/')
+    head, _, tail = text.rpartition("field_centre(v[i]);")
+    changed.write_text(f"{head}v[i];{tail}")
+    failure = Prover(replace(multiplier, sources=(changed, *others)), tmp_path).prove().failure
+    assert "may not fit int16" in failure
+    assert "(ntt_inverse)" in failure
 
 
 TOY = """#include <string.h>

@@ -1,8 +1,13 @@
-/* What tools/ranges proves: the ARITHMETIC kernels, on every operand that poly.h allows. */
+/* What tools/ranges proves: the ARITHMETIC kernels, on every operand that poly.h allows. With
+ * the argument "concrete", compares one product with the schoolbook's instead. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "lanes.h"
 #include "poly.h"
 
-static poly a[K * K], v[K], h[K];
+static poly a[2 * K], v[K], h[K];
 
 static void prove_transform(void (*kernel)(poly *), const char *name)
 {
@@ -32,8 +37,35 @@ static void prove_product(void)
     sym_report("matrix_multiply");
 }
 
-int main(void)
+static int compare_with_schoolbook(void)
 {
+    int64_t c[2 * N] = {0};
+    for (int k = 0; k < K; k++) {
+        for (int i = 0; i < N; i++) {
+            a[k].c[i] = rand() % Q - HALF_Q;
+            v[k].c[i] = rand() % Q - HALF_Q;
+        }
+        for (int i = 0; i < N; i++)
+            for (int j = 0; j < N; j++)
+                c[i + j] += a[k].c[i] * v[k].c[j];
+        ntt(&a[k]);
+        ntt(&v[k]);
+    }
+    matrix_multiply(h, a, v, 1);
+    ntt_inverse(h);
+    for (int i = 0; i < N; i++) {
+        if ((c[i] - c[i + N] - h->c[i]) % Q) {
+            printf("mismatch\tcoefficient %d differs from the schoolbook product\n", i);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "concrete") == 0)
+        return compare_with_schoolbook();
     prove_transform(ntt, "ntt");
     prove_transform(ntt_inverse, "ntt_inverse");
     prove_product();

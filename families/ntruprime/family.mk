@@ -53,6 +53,9 @@ KERNELS += rq_mul_small_pair(out:rq,out:rq,in:rq,in:rq,in:small) rq_from_words(o
 KERNELS += top_encode(out:top,in:rq,in:input) top_decode(out:input,in:top,in:rq)
 endif
 
+# What ranges.c proves free of overflow, in a Neon or Cortex-M4 variant.
+PROVED ?= $(MUL)
+
 # What an export's api.h declares besides the KEM. @NAME@ stands for a described variable.
 EXPORT_DECLARATIONS := export/rq_mul_small.h.in $(if $(BATCH),export/keypair_batch.h.in)
 DESCRIBED += P Q PADDED MUL_STACK MUL_PAIR_STACK

@@ -20,7 +20,7 @@ from tools.ranges.prover import (
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m tools.ranges", description=__doc__)
     parser.add_argument("scheme", nargs="?", help="default: every scheme")
-    parser.add_argument("variant", nargs="?", help="default: every Neon and Cortex-M4 variant")
+    parser.add_argument("variant", nargs="?", help="default: every one that has a proof")
     parser.add_argument("--sources", nargs="+", type=Path, help="prove these files instead")
     parser.add_argument(
         "-D",
@@ -54,7 +54,7 @@ def selection(arguments: argparse.Namespace) -> dict[str, Multiplier]:
         if arguments.scheme in (None, path.parent.name) and arguments.variant in (None, path.name)
     }
     if not chosen:
-        raise ToolError(f"no such Neon or Cortex-M4 variant under {ROOT / 'crypto_kem'}")
+        raise ToolError(f"no such variant sets PROVED under {ROOT / 'crypto_kem'}")
     return chosen
 
 

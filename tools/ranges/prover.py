@@ -1,5 +1,6 @@
 """Compiles a multiplier against stand-in instructions, runs it, and reads the verdict."""
 
+import functools
 import hashlib
 import os
 import re
@@ -58,6 +59,7 @@ class ToolError(Exception):
 class Multiplier:
     sources: tuple[Path, ...]
     defines: tuple[str, ...]
+    family: Path = FAMILY  # whose ranges.c calls the sources, and bounds their operands
 
     @classmethod
     def of_files(cls, sources: Sequence[Path], defines: Sequence[str] = ()) -> "Multiplier":
@@ -102,20 +104,28 @@ def _relative(place: str) -> str:
     return os.path.normpath(place).removeprefix(f"{ROOT}/")
 
 
+@functools.cache
 def multiplier_of(directory: Path) -> Multiplier:
-    """The multiplier that a variant's Makefile names."""
+    """The sources that a variant's Makefile lists in PROVED."""
     lines = _output("make", "-s", "-C", directory, "describe").splitlines()
     values = dict(line.split("=", 1) for line in lines if "=" in line)
-    sources = tuple((FAMILY / name).resolve() for name in values["MUL"].split())
-    return Multiplier(sources, tuple(word.removeprefix("-D") for word in values["DEFINES"].split()))
+    family = ROOT / "families" / values["FAMILY"]
+    sources = tuple((family / name).resolve() for name in values["PROVED"].split())
+    defines = tuple(word.removeprefix("-D") for word in values["DEFINES"].split())
+    return Multiplier(sources, defines, family)
+
+
+def _proved_variants(pattern: str) -> list[Path]:
+    variants = (path.parent for path in ROOT.glob(f"crypto_kem/*/{pattern}/Makefile"))
+    return sorted(variant for variant in variants if multiplier_of(variant).sources)
 
 
 def neon_variants() -> list[Path]:
-    return sorted(path.parent for path in ROOT.glob("crypto_kem/*/neon-*/Makefile"))
+    return _proved_variants("neon*")
 
 
 def m4_variants() -> list[Path]:
-    return sorted(path.parent for path in ROOT.glob("crypto_kem/*/m4-*/Makefile"))
+    return _proved_variants("m4*")
 
 
 def runtime_directory() -> Path:
@@ -178,7 +188,7 @@ class Prover:
     def __init__(self, multiplier: Multiplier, directory: Path) -> None:
         runtime = runtime_directory()
         flags = [*CFLAGS, *(f"-D{define}" for define in multiplier.defines)]
-        flags += [f"-I{path}" for path in (runtime, NATIVE, ROOT / "common", FAMILY)]
+        flags += [f"-I{path}" for path in (runtime, NATIVE, ROOT / "common", multiplier.family)]
         objects = [directory / f"{index}.o" for index in range(len(multiplier.sources))]
         for source, target in zip(multiplier.sources, objects, strict=True):
             if source.suffix == ".S":
@@ -187,7 +197,7 @@ class Prover:
             text = "\n".join(_with_optional_reductions(text))
             _output("gcc", *flags, *HOOKS, "-xcpp-output", "-c", "-", "-o", target, text=text)
         self._program = directory / "prove"
-        inputs = [NATIVE / "driver.c", *objects, runtime / "lanes.o", "-lstdc++", "-lm"]
+        inputs = [multiplier.family / "ranges.c", *objects, runtime / "lanes.o", "-lstdc++", "-lm"]
         _output("gcc", *flags, "-no-pie", "-rdynamic", *inputs, "-o", self._program)
 
     def prove(self, without: str = "") -> Verdict:

@@ -111,10 +111,8 @@ void ntt_inverse(poly *f)
         ntt_inverse_layer(v, 1, w + 2);
         ntt_inverse_layer(v, 2, w);
         UNROLL
-        for (size_t i = 0; i < 8; i += 4) {
+        for (size_t i = 0; i < 8; i += 4) /* these can hold sums of 16 */
             v[i] = field_centre(v[i]);
-            v[i + 1] = field_centre(v[i + 1]);
-        }
         ntt_store(f->c + 64 * block, 8, v);
     }
     ROLLED

@@ -1,5 +1,5 @@
-/* Calls each product of poly.h on unknown operands. With the argument "concrete", calls it on
- * pseudo-random ones instead, and compares the result with the schoolbook product. */
+/* What tools/ranges proves: each product of poly.h, on unknown operands. With the argument
+ * "concrete", calls it on pseudo-random ones instead, and compares with the schoolbook product. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
