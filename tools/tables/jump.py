@@ -85,6 +85,7 @@ def _section(q: int) -> str:
     points = [s * a * omega**k % q for a in leaders for s in (1, -1) for k in range(3)]
     assert len(set(points)) == CLASSES * COSETS, "the cosets must differ"
     pairs = [x for w in points for x in (centred(w, q), barrett_scaled(w, q))]
+    pairs += [0, 0]  # the last pair is loaded as four lanes
     parts = [
         f"enum {{ JUMP_OMEGA = {centred(omega, q)} }}; /* of order 3 */",
         emit.array("Each point, then its Barrett companion.", "int16_t", "jump_points", pairs),
