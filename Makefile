@@ -17,7 +17,7 @@ lint: dev
 	$(BIN)/mypy
 	@echo clang-format --dry-run && $(BIN)/clang-format --dry-run -Werror $(C_FILES)
 	@if command -v actionlint >/dev/null; then echo actionlint && actionlint $(WORKFLOWS); \
-	elif GOBIN="$$PWD/$(BIN)" go install $(ACTIONLINT); then \
+	elif test -x $(BIN)/actionlint || GOBIN="$$PWD/$(BIN)" go install $(ACTIONLINT); then \
 	    echo actionlint && $(BIN)/actionlint $(WORKFLOWS); \
 	else echo "Skipped actionlint: it is not installed, and Go could not build it." >&2; fi
 
