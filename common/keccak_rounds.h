@@ -3,10 +3,11 @@
 #define KEMRIG_KECCAK_ROUNDS_H
 
 #include "compiler.h"
+#include "keccak_iota_tables.h"
 #include "keccak_tables.h"
 
 /* Defines name(state), the permutation, where state[x + 5y] is lane (x, y). A rotation adds its two
- * parts because Neon can shift and add in one instruction. */
+ * parts because some vector units can shift and add in one instruction. */
 /* clang-format off */
 #define KECCAK_DEFINE_PERMUTATION(name, lane)                                                      \
     INLINE lane name##_rotate(lane x, unsigned n)                                                  \

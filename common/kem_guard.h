@@ -14,13 +14,13 @@ enum { FRAME_SLACK = 1024 };
 enum { FRAME_SLACK = 16384 };
 #endif
 
-/* Defines name(), which zeroes that many bytes of stack below its caller. The size is rounded up,
- * because padding in its own frame would keep what lay there. */
-#define DEFINE_WIPE(name, bytes)                          \
-    static NOINLINE void name(void)                       \
-    {                                                     \
-        uint8_t frames[((bytes) + 15) / 16 * 16] ALIGNED; \
-        ct_wipe(frames, sizeof frames);                   \
+/* Defines name(), which zeroes that many bytes of stack below its caller. The array is rounded up
+ * and asks for no alignment, because padding in its own frame would keep what lay there. */
+#define DEFINE_WIPE(name, bytes)                  \
+    static NOINLINE void name(void)               \
+    {                                             \
+        uint8_t frames[((bytes) + 15) / 16 * 16]; \
+        ct_wipe(frames, sizeof frames);           \
     }
 
 /* Returns 0 if status is 0. Otherwise zeroes both outputs and returns -1. */

@@ -3,7 +3,7 @@
 
 #include <arm_neon.h>
 
-#include "keccak_tables.h"
+#include "keccak_iota_tables.h"
 #include "keccak_xar_tables.h"
 
 INLINE void sha3ext_round(uint64x2_t a[25], uint64_t iota)

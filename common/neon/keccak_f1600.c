@@ -2,8 +2,8 @@
  * states than the integer pipes do, so it only ever runs beside them. */
 #include "keccak_f1600.h"
 
+#include "keccak_iota_tables.h"
 #include "keccak_round_tables.h"
-#include "keccak_tables.h"
 
 /* Unrolled at -Os too, or the arrays would stay in memory. */
 #define KECCAK_EACH_REGISTER _Pragma("GCC unroll 32")

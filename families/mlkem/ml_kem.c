@@ -1,7 +1,7 @@
 /* ML-KEM (FIPS 203, Algorithms 16 to 21), with the checks on its inputs. */
 #include <stdbool.h>
-#include <string.h>
 
+#include "ct.h"
 #include "fips202.h"
 #include "randombytes.h"
 #include "scheme.h"
@@ -14,7 +14,7 @@ static NOINLINE bool public_key_is_valid(const uint8_t *pk)
         uint8_t again[POLY_BYTES];
         poly_decode(&t, pk);
         poly_encode(again, &t);
-        if (memcmp(again, pk, POLY_BYTES) != 0)
+        if (ct_differ_mask(again, pk, POLY_BYTES))
             return false;
     }
     return true;
@@ -25,7 +25,7 @@ static NOINLINE bool secret_key_is_valid(const uint8_t *sk)
 {
     uint8_t key_hash[SEED_BYTES];
     sha3_256(key_hash, sk + SK_PUBLIC_KEY, CRYPTO_PUBLICKEYBYTES);
-    return memcmp(key_hash, sk + SK_KEY_HASH, SEED_BYTES) == 0;
+    return !ct_differ_mask(key_hash, sk + SK_KEY_HASH, SEED_BYTES);
 }
 
 /* J(z || ct). */

@@ -47,10 +47,15 @@ def outputs() -> dict[str, str]:
     xar = emit.header(
         "common/armv8/keccak_xar_tables.h", __name__, "#include <arm_neon.h>", xar_function()
     )
-    return xar | emit.header(
+    iota = emit.header(
+        "common/keccak_iota_tables.h",
+        __name__,
+        words("Iota: what each round adds to lane 0.", "keccak_iota", 64, round_constants()),
+    )
+    rho_pi = emit.header(
         "common/keccak_tables.h",
         __name__,
         emit.array("Rho: how far lane x + 5y turns left.", "uint8_t", "keccak_rho", rotations()),
         emit.array("Pi: where lane x + 5y comes from.", "uint8_t", "keccak_pi", sources()),
-        words("Iota: what each round adds to lane 0.", "keccak_iota", 64, round_constants()),
     )
+    return iota | rho_pi | xar
