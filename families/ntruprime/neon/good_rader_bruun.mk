@@ -5,4 +5,6 @@ STAGES ?= grb_good_thomas_small grb_rader17 grb_radix32 grb_cooley_tukey grb_bru
 	grb_cooley_tukey_inverse grb_bruun_inverse grb_radix32_inverse grb_rader17_inverse \
 	grb_good_thomas_inverse rq_fold
 BIG_BY_BIG ?= 1
+MUL_STACK ?= 9216
+MUL_PAIR_STACK ?= 12288
 include $(FAMILY_DIR)/neon/neon.mk
