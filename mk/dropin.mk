@@ -13,9 +13,8 @@ LIBC_SOURCES := $(if $(filter-out hosted,$(TARGET)),compat/libc.c)
 # Its warnings are not ours to mend, nor is C that compilers accepted when it was written.
 WARNINGS := -w -fcommon -Wa,--noexecstack -Wno-error=implicit-function-declaration
 WARNINGS += -Wno-error=incompatible-pointer-types -Wno-error=int-conversion
-DEFINES += $(MACHINE_FLAGS) $(if $(filter cortex-m4,$(ARCH)),-DPQM4)
+DEFINES += $(if $(filter cortex-m4,$(ARCH)),-DPQM4)
 DEFINES += $(if $(SUPERCOP),-fwrapv -include $(COMPAT)/supercop/namespace.h)
-COMMON_CFLAGS += $(MACHINE_FLAGS)
 
 # Neon code gets the primitives that our own Neon code gets.
 ifeq ($(ARCH),aarch64)

@@ -39,7 +39,6 @@ _ARM = {
 class Processor:
     arch: list[str]  # empty for portable code
     needs: list[str]
-    flags: list[str]
 
 
 def processor_of(survey: Survey, declared: Set[str]) -> Processor:
@@ -52,12 +51,12 @@ def processor_of(survey: Survey, declared: Set[str]) -> Processor:
             for name, (option, sign) in _X86.items()
             if name in declared or option in survey.make.machine_flags or re.search(sign, code)
         ]
-        return Processor(["x86_64"], needs, [f"-m{_X86[name][0]}" for name in needs])
+        return Processor(["x86_64"], needs)
     if arch == ["aarch64"] or "asimd" in declared:
         needs = [name for name, sign in _ARM.items() if name in declared or re.search(sign, code)]
-        return Processor(["aarch64"], needs, [])
+        return Processor(["aarch64"], needs)
     listing = survey.directory / "architectures"
     if not arch and listing.is_file():
         names = re.findall(r"\w+", read(listing))
         arch = [_SUPERCOP_NAMES.get(name, name) for name in names]
-    return Processor(arch, [], [])
+    return Processor(arch, [])
