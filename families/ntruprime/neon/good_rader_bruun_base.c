@@ -5,7 +5,7 @@
  */
 #include "good_rader_bruun.h"
 #include "good_rader_bruun_tables.h"
-#include "transpose.h"
+#include "neon/transpose.h"
 
 enum {
     GRB_GROUPS = 6, /* of each sign */

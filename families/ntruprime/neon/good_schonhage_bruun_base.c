@@ -4,8 +4,8 @@
  * in place: vector r of element i then holds coefficient i of ring r, one element to a lane.
  */
 #include "good_schonhage_bruun.h"
+#include "neon/transpose.h"
 #include "product8.h"
-#include "transpose.h"
 
 enum { GSB_BATCH = 8 * GSB_ELEMENT };
 

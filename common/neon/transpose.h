@@ -1,6 +1,6 @@
 /* Transposition, between eight coefficients a vector and eight polynomials a vector. */
-#ifndef NTRUPRIME_NEON_TRANSPOSE_H
-#define NTRUPRIME_NEON_TRANSPOSE_H
+#ifndef KEMRIG_NEON_TRANSPOSE_H
+#define KEMRIG_NEON_TRANSPOSE_H
 
 #include <arm_neon.h>
 
