@@ -100,10 +100,8 @@ def test_signs_of_throttling_on_a_pi(facts, throttled):
 
 def test_the_main_table():
     table = kemrig("speed", "-p", "emu-a72", "-i", "1").stdout
-    assert re.findall(r"^(\w+) on emu-a72: estimated cycles", table, re.M) == [
-        "sntrup761",
-        "ntrulpr761",
-    ]
+    schemes = re.findall(r"^(\w+) on emu-a72: estimated cycles", table, re.M)
+    assert schemes == ["ntrulpr761", "sntrup761"]
     for variant in ["ref", *MULTIPLIERS]:
         assert len(re.findall(rf"^{variant} (.* ±.*×\)){{4}}$", table, re.M)) == 2
 

@@ -1,6 +1,5 @@
 FAMILY := mlkem
 LEVEL := 5
-SCHEME_TRAITS := checks-keys
 
 K := 4
 ETA1 := 2

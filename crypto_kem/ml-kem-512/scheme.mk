@@ -1,6 +1,5 @@
 FAMILY := mlkem
 LEVEL := 1
-SCHEME_TRAITS := checks-keys
 
 K := 2
 ETA1 := 3

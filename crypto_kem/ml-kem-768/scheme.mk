@@ -1,6 +1,5 @@
 FAMILY := mlkem
 LEVEL := 3
-SCHEME_TRAITS := checks-keys
 
 K := 3
 ETA1 := 2

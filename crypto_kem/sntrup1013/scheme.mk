@@ -1,6 +1,5 @@
 FAMILY := ntruprime
 LEVEL := 4
-SCHEME_TRAITS := redraws-keys
 
 P := 1013
 Q := 7177

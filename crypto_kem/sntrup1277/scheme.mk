@@ -1,6 +1,5 @@
 FAMILY := ntruprime
 LEVEL := 5
-SCHEME_TRAITS := redraws-keys
 
 P := 1277
 Q := 7879

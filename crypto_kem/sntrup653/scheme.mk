@@ -1,6 +1,5 @@
 FAMILY := ntruprime
 LEVEL := 1
-SCHEME_TRAITS := redraws-keys
 
 P := 653
 Q := 4621

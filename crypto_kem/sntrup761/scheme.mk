@@ -1,7 +1,6 @@
 FAMILY := ntruprime
 LEVEL := 2
 FEATURED := 1
-SCHEME_TRAITS := redraws-keys
 
 P := 761
 Q := 4591

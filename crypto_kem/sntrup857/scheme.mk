@@ -1,6 +1,5 @@
 FAMILY := ntruprime
 LEVEL := 3
-SCHEME_TRAITS := redraws-keys
 
 P := 857
 Q := 5167

@@ -4,7 +4,7 @@ SLOTS += ARITHMETIC CODEC SAMPLE
 FAMILY_SOURCES := kem.c pke.c fo.c $(if $(ROUND3),kyber.c,ml_kem.c)
 PRIMITIVES := KECCAK
 PROMISES ?= wipes-stack reports-random-failure
-SCHEME_TRAITS += samples-by-rejection
+SCHEME_TRAITS += samples-by-rejection $(if $(ROUND3),,checks-keys)
 
 DEFINES += -DMLKEM_K=$(K) -DMLKEM_ETA1=$(ETA1) -DMLKEM_DU=$(DU) -DMLKEM_DV=$(DV)
 

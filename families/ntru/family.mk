@@ -4,6 +4,8 @@ SLOTS += MUL S2_INV S3_MUL S3_INV CODEC COEFFS
 FAMILY_SOURCES := kem.c dpke.c
 PRIMITIVES := KECCAK $(if $(HRSS),,SORT)
 PROMISES ?= wipes-stack reports-random-failure
+# Adding 2(x - 1)x^i to an NTRU-HRSS ciphertext often gives a valid one, of another plaintext.
+SCHEME_TRAITS += $(if $(HRSS),valid-neighbours)
 
 DEFINES += -DNTRU_N=$(N) -DNTRU_LOG_Q=$(LOG_Q) -DNTRU_HRSS=$(if $(HRSS),1,0)
 DEFINES += -DNTRU_PK_BYTES=$(PK_BYTES) -DNTRU_SK_BYTES=$(SK_BYTES)

@@ -6,6 +6,7 @@ BATCH := $(if $(filter sntrup761-aarch64-1 sntrup761-x86_64-1,$(SCHEME)-$(ARCH)-
 FAMILY_SOURCES := kem.c scheme.c $(if $(LPRIME),ntrulpr.c,sntrup.c) $(if $(BATCH),sntrup_batch.c)
 PRIMITIVES := SHA512 SORT $(if $(LPRIME),AES)
 PROMISES ?= wipes-stack reports-random-failure
+SCHEME_TRAITS += $(if $(LPRIME),,redraws-keys)
 
 DEFINES += -DNTRUP_P=$(P) -DNTRUP_Q=$(Q) -DNTRUP_W=$(W)
 DEFINES += -DNTRUP_RQ_BYTES=$(RQ_BYTES) -DNTRUP_ROUNDED_BYTES=$(ROUNDED_BYTES)

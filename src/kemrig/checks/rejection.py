@@ -25,6 +25,7 @@ def rejection(subject: Subject) -> None:
     known = isinstance(subject.reference, Reference)
     runner = subject.require_same_sizes().runner if known else subject.runner
     reseeded = _with_another_rejection_seed(subject, runner, cases[-1])
+    always_invalid = "valid-neighbours" not in subject.cell.variant.words("SCHEME_TRAITS")
     for start in range(0, len(cases), _BATCH):
         outcomes = subject.call(cases[start : start + _BATCH])
         for outcome in outcomes:
@@ -32,7 +33,7 @@ def rejection(subject: Subject) -> None:
                 raise Finding(f"{outcome.case} gives the valid secret: it is not rejected")
         if known:
             _equal_the_reference(subject, outcomes)
-        if reseeded:
+        if reseeded and always_invalid:
             _depend_on_the_seed(runner, outcomes, reseeded)
     if not reseeded:
         subject.require_same_sizes()
