@@ -1,13 +1,12 @@
-"""The constants of ML-KEM's NTT (FIPS 203, section 4.3), and the shuffles of its Neon codec."""
+"""The constants of ML-KEM's NTT (FIPS 203, section 4.3), and the shuffles of its Neon sampler."""
 
 from collections.abc import Sequence
 
 from tools.tables import emit
+from tools.tables.bit_lanes import lookup
 from tools.tables.modular import barrett_scaled, centred, has_order
 
 Q, ZETA = 3329, 17
-WIDTHS = range(1, 13)
-ZERO = 255  # a table lookup gives zero for it
 
 Twiddle = list[list[int]]
 
@@ -67,42 +66,6 @@ def ntt_tables() -> list[str]:
     return [emit.array(comment, "int16_t", name, values) for comment, name, values in tables]
 
 
-def lookup(indices: Sequence[int]) -> list[int]:
-    return [*indices, *[ZERO] * (16 - len(indices))]
-
-
-def pack_bytes(d: int) -> list[list[int]]:
-    """Each half of the vector holds 4d bits. For odd d, the two share a byte of the string."""
-    low, high = list(range((d + 1) // 2)), list(range(8, 8 + (d + 1) // 2))
-    if d % 2 == 0:
-        return [lookup(low + high), lookup([])]
-    return [lookup(low), lookup([ZERO] * (d // 2) + high)]
-
-
-def bits_tables() -> list[str]:
-    assert [d for d in WIDTHS if any(d * i % 8 + d > 16 for i in range(8))] == [11]
-    return [
-        emit.array(
-            "Row d - 1: the first two bytes of each of eight d-bit fields.",
-            "uint8_t",
-            "unpack_bytes",
-            [[d * i // 8 + k for i in range(8) for k in (0, 1)] for d in WIDTHS],
-        ),
-        emit.array(
-            "Row d - 1: minus the bit at which each starts in them.",
-            "int16_t",
-            "unpack_shifts",
-            [[-(d * i % 8) for i in range(8)] for d in WIDTHS],
-        ),
-        emit.array(
-            "Row d - 1: the bytes of the string that come unshifted, and shifted by four bits.",
-            "uint8_t",
-            "pack_bytes",
-            [pack_bytes(d) for d in WIDTHS],
-        ),
-    ]
-
-
 def gather_table() -> str:
     return emit.array(
         "Row m moves to the front the 16-bit lanes whose bits are set in m.",
@@ -122,6 +85,5 @@ def outputs() -> dict[str, str]:
             emit.array("17^(2 BitRev7(i) + 1), centred.", "int16_t", "gammas", GAMMAS),
         )
         | emit.header("families/mlkem/neon/ntt_tables.h", __name__, *ntt_tables())
-        | emit.header("families/mlkem/neon/bits_tables.h", __name__, *bits_tables())
         | emit.header("families/mlkem/neon/gather_tables.h", __name__, gather_table())
     )

@@ -2,9 +2,9 @@
  * end, so that no access leaves the caller's. */
 #include <string.h>
 
-#include "bits.h"
 #include "codec_widths.h"
 #include "field.h"
+#include "neon/bit_lanes.h"
 
 typedef uint8_t roomy_string[POLY_BYTES + 16];
 

@@ -1,20 +1,20 @@
 /* Encoding and compression (FIPS 203, section 4.2.1). */
-#include "bits.h"
+#include "bit_fields.h"
 #include "codec_widths.h"
 #include "ct.h"
 #include "field.h"
 
 void poly_encode(uint8_t *bytes, const poly *f)
 {
-    int16_t values[N];
+    uint16_t values[N];
     for (size_t i = 0; i < N; i++)
-        values[i] = (int16_t)(f->c[i] + (Q & ct_negative_mask(f->c[i])));
-    pack_bits(bytes, values, 12);
+        values[i] = (uint16_t)(f->c[i] + (Q & ct_negative_mask(f->c[i])));
+    pack_bits(bytes, values, N, 12);
 }
 
 void poly_decode(poly *f, const uint8_t *bytes)
 {
-    unpack_bits(f->c, bytes, 12);
+    unpack_bits((uint16_t *)f->c, bytes, N, 12);
     for (size_t i = 0; i < N; i++)
         f->c[i] = centred(f->c[i]);
 }
@@ -22,16 +22,16 @@ void poly_decode(poly *f, const uint8_t *bytes)
 /* round(2^d x / Q) mod 2^d, which is the same for x and x + Q. */
 static void poly_compress(uint8_t *bytes, const poly *f, unsigned d)
 {
-    int16_t values[N];
+    uint16_t values[N];
     for (size_t i = 0; i < N; i++)
-        values[i] = (int16_t)nearest_quotient(f->c[i] * (1 << d));
-    pack_bits(bytes, values, d);
+        values[i] = (uint16_t)nearest_quotient(f->c[i] * (1 << d));
+    pack_bits(bytes, values, N, d);
 }
 
 /* round(Q y / 2^d). A compiler that knew y to be a bit of the message could branch on it. */
 static void poly_decompress(poly *f, const uint8_t *bytes, unsigned d)
 {
-    unpack_bits(f->c, bytes, d);
+    unpack_bits((uint16_t *)f->c, bytes, N, d);
     for (size_t i = 0; i < N; i++)
         f->c[i] = centred((Q * ct_opaque(f->c[i]) + (1 << (d - 1))) >> d);
 }

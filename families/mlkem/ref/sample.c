@@ -1,8 +1,9 @@
 /* Sampling (FIPS 203, section 4.2.2). */
 #include <string.h>
 
-#include "bits.h"
+#include "bit_fields.h"
 #include "fips202.h"
+#include "poly.h"
 
 /* Algorithm 7, on rho || column || row. */
 static void sample_ntt_vartime(poly *f, const uint8_t *rho, size_t row, size_t column)
@@ -41,7 +42,7 @@ static void sample_poly_cbd(poly *f, const uint8_t *seed, size_t nonce, unsigned
     input[SEED_BYTES] = (uint8_t)nonce;
     shake256(bytes, 64 * eta, input, sizeof input);
 
-    unpack_bits(f->c, bytes, 2 * eta);
+    unpack_bits((uint16_t *)f->c, bytes, N, 2 * eta);
     for (size_t i = 0; i < N; i++) {
         int bits = f->c[i], sum = 0;
         for (unsigned j = 0; j < eta; j++)

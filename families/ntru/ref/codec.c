@@ -1,27 +1,18 @@
 #include <string.h>
 
-#include "bits.h"
+#include "bit_fields.h"
 #include "mod3.h"
 #include "poly.h"
 
 void sq_encode(uint8_t *bytes, const uint16_t *f)
 {
-    uint32_t pending = 0;
-    int bits = 0;
-    for (int i = 0; i < N - 1; i++) {
-        pending |= (uint32_t)(f[i] & (Q - 1)) << bits;
-        for (bits += LOG_Q; bits >= 8; bits -= 8, pending >>= 8)
-            *bytes++ = (uint8_t)pending;
-    }
-    if (bits > 0)
-        *bytes = (uint8_t)pending;
+    pack_bits(bytes, f, N - 1, LOG_Q);
 }
 
 void sq_decode(uint16_t *f, const uint8_t *bytes)
 {
     memset(f, 0, PADDED * sizeof *f);
-    for (unsigned i = 0; i < N - 1; i++)
-        f[i] = (uint16_t)read_bits(bytes, LOG_Q * i, LOG_Q);
+    unpack_bits(f, bytes, N - 1, LOG_Q);
 }
 
 _Static_assert(5 * S3_BYTES <= PADDED, "the last byte's digits must lie within the padding");

@@ -1,4 +1,4 @@
-#include "bits.h"
+#include "bit_fields.h"
 #include "ct.h"
 #include "mod3.h"
 #include "poly.h"

@@ -1,10 +1,10 @@
-/* Between eight lanes and eight d-bit fields, which fill d bytes. d is a constant, at most 12. */
-#ifndef MLKEM_NEON_BITS_H
-#define MLKEM_NEON_BITS_H
+/* Between eight lanes and eight d-bit fields, which fill d bytes. d is a constant, at most 13. */
+#ifndef KEMRIG_NEON_BIT_LANES_H
+#define KEMRIG_NEON_BIT_LANES_H
 
 #include <arm_neon.h>
 
-#include "bits_tables.h"
+#include "bit_lanes_tables.h"
 
 /* The fields at the start of 16 readable bytes. */
 INLINE int16x8_t unpack_eight(const uint8_t *bytes, unsigned d)
@@ -12,7 +12,7 @@ INLINE int16x8_t unpack_eight(const uint8_t *bytes, unsigned d)
     uint8x16_t in = vld1q_u8(bytes), index = vld1q_u8(unpack_bytes[d - 1]);
     int16x8_t right = vld1q_s16(unpack_shifts[d - 1]);
     uint16x8_t fields = vshlq_u16(vreinterpretq_u16_u8(vqtbl1q_u8(in, index)), right);
-    if (d == 11) { /* the only fields that can reach into a third byte */
+    if (d == 11 || d == 13) { /* the only fields that can reach into a third byte */
         uint16x8_t next = vreinterpretq_u16_u8(vqtbl1q_u8(in, vaddq_u8(index, vdupq_n_u8(1))));
         fields = vorrq_u16(fields, vshlq_u16(next, vaddq_s16(right, vdupq_n_s16(8))));
     }
