@@ -3,7 +3,13 @@
 #define KEMRIG_COMPILER_H
 
 #define NOINLINE __attribute__((noinline))
+
+/* To a whole vector. */
+#ifdef __AVX2__
+#define ALIGNED __attribute__((aligned(32)))
+#else
 #define ALIGNED __attribute__((aligned(16)))
+#endif
 
 /* Forced inlining at -O0 gives every copy its own stack slots, and so huge frames. */
 #ifdef __OPTIMIZE__

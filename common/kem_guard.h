@@ -9,7 +9,7 @@
 
 /* Bytes of stack that an operation takes beyond its arrays. */
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-enum { FRAME_SLACK = 1024 };
+enum { FRAME_SLACK = 2048 };
 #else
 enum { FRAME_SLACK = 16384 };
 #endif

@@ -20,6 +20,9 @@ COMMON_DIR := $(KEMRIG)/common
 # For a variant's Makefile: those of the named functions that its own sources define.
 defined = $(filter $(shell sh $(KEMRIG)/mk/defined.sh $(wildcard $(VARIANT_DIR)/*.[cS])),$1)
 
+# For a family: the value of an integer expression.
+calculate = $(shell echo $$(($1)))
+
 SCHEME_FILES := $(SCHEME_DIR)/scheme.mk $(KEMRIG)/crypto_kem/$(SCHEME)/scheme.mk
 -include $(firstword $(foreach file,$(SCHEME_FILES),$(if $(realpath $(file)),$(file))))
 ifneq ($(RECIPE),)
@@ -36,6 +39,8 @@ KEM_SOURCES := $(call resolve,$(FAMILY_DIR),$(FAMILY_SOURCES) $(foreach slot,$(S
 KEM_SOURCES += $(SOURCES)
 COMMON_SOURCES := $(call resolve,$(COMMON_DIR),$(PRIMITIVE_SOURCES))
 INCLUDES += $(COMMON_DIR)
+# Sources in a family's simd/ serve both Neon and AVX2. SIMD names the directories of their headers.
+INCLUDES += $(if $(SIMD),$(FAMILY_DIR)/$(SIMD) $(COMMON_DIR)/$(SIMD))
 
 DESCRIBED += SCHEME FAMILY RECIPE LEVEL FEATURED ARCH NEEDS SLOTS PRIMITIVES $(SLOTS) $(PRIMITIVES)
 DESCRIBED += KEM_SOURCES COMMON_SOURCES INCLUDES DEFINES PROMISES BIG_BY_BIG

@@ -16,8 +16,6 @@ def check(scheme, implementation, *arguments, checks=ANSWERS):
         directory = pqclean.directory(scheme, implementation)
     except pqclean.Unavailable as error:
         pytest.skip(error.cause)
-    has_reference = (ROOT / "crypto_kem" / scheme / "ref").is_dir()
-    checks = [name for name in checks if has_reference or name not in ("reference", "rejection")]
     taken = (ROOT / "crypto_kem" / scheme / implementation).is_dir()
     name = f"{scheme}-{implementation}" if taken else implementation
     selected = ("--impl", f"{scheme}={directory}", "--variant", name)
@@ -47,8 +45,6 @@ def test_aarch64(scheme):
 @needs("aarch64-linux-gnu-gcc")
 @pytest.mark.parametrize("scheme", ["sntrup761", "ml-kem-512"])
 def test_clean_is_constant_time(scheme):
-    if not (ROOT / "crypto_kem" / scheme).is_dir():
-        pytest.skip("only a scheme of ours says which of its values are public")
     check(scheme, "clean", "-p", "emu-a72", "--cc", "gcc", checks=["constant-time"])
 
 

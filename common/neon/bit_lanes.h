@@ -7,7 +7,7 @@
 #include "bit_lanes_tables.h"
 
 /* The fields at the start of 16 readable bytes. */
-INLINE int16x8_t unpack_eight(const uint8_t *bytes, unsigned d)
+INLINE int16x8_t unpack_lanes(const uint8_t *bytes, unsigned d)
 {
     uint8x16_t in = vld1q_u8(bytes), index = vld1q_u8(unpack_bytes[d - 1]);
     int16x8_t right = vld1q_s16(unpack_shifts[d - 1]);
@@ -36,7 +36,7 @@ INLINE uint64x2_t pack_join32(uint64x2_t x, int bits)
 }
 
 /* The low d bits of each lane, at the start of 16 writable bytes. */
-INLINE void pack_eight(uint8_t *bytes, int16x8_t values, unsigned d)
+INLINE void pack_lanes(uint8_t *bytes, int16x8_t values, unsigned d)
 {
     uint32x4_t twos = pack_join16(vreinterpretq_u32_s16(values), (int)d);
     uint64x2_t fours = pack_join32(vreinterpretq_u64_u32(twos), 2 * (int)d);

@@ -19,13 +19,15 @@
 #include <string.h>
 
 #include "compiler.h"
+#include "sort_blocks.h"
 #include "sort_registers.h"
 
 enum {
     SORT_MAX_ROWS = 14,
     SORT_MAX_COLUMNS = 32,
-    SORT_CAPACITY = 4 * 10 * SORT_MAX_COLUMNS, /* words in the largest grid */
 };
+
+_Static_assert(SORT_CAPACITY == 4 * 10 * SORT_MAX_COLUMNS, "the largest grid has ten rows");
 
 typedef struct {
     uint32x4_t *cells; /* row by row, then two rows of padding for sweeps to run into */
@@ -238,39 +240,7 @@ static NOINLINE void sort_in_grid(uint32_t *x, size_t n)
     merge_words(x, n, &grid);
 }
 
-enum { SORT_BLOCK = SORT_CAPACITY / 2 };
-
-/* Sorts the blocks at low and high as one array. Only the block at high may be cut short by n. */
-static NOINLINE void order_blocks(uint32_t *x, size_t n, size_t low, size_t high)
-{
-    uint32_t both[2 * SORT_BLOCK];
-    size_t rest = n - high < SORT_BLOCK ? n - high : SORT_BLOCK;
-    memcpy(both, x + low, SORT_BLOCK * sizeof *x);
-    memcpy(both + SORT_BLOCK, x + high, rest * sizeof *x);
-    sort_in_grid(both, SORT_BLOCK + rest);
-    memcpy(x + low, both, SORT_BLOCK * sizeof *x);
-    memcpy(x + high, both + SORT_BLOCK, rest * sizeof *x);
-}
-
-/* The same network on blocks, for arrays that outgrow the grid. */
-static void sort_in_blocks(uint32_t *x, size_t n)
-{
-    size_t top = 1;
-    while (2 * top * SORT_BLOCK < n)
-        top *= 2;
-    for (size_t p = top; p > 0; p /= 2) {
-        for (size_t i = 0; (i + p) * SORT_BLOCK < n; i = (i + p + 1) & ~p)
-            order_blocks(x, n, i * SORT_BLOCK, (i + p) * SORT_BLOCK);
-        for (size_t q = top; q > p; q /= 2)
-            for (size_t i = 0; (i + q) * SORT_BLOCK < n; i = (i + p + 1) & ~p)
-                order_blocks(x, n, (i + p) * SORT_BLOCK, (i + q) * SORT_BLOCK);
-    }
-}
-
 void sort_uint32(uint32_t *x, size_t n)
 {
-    if (n > SORT_CAPACITY)
-        sort_in_blocks(x, n);
-    else if (n > 1)
-        sort_in_grid(x, n);
+    sort_any_length(x, n, sort_in_grid);
 }

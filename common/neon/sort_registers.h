@@ -5,7 +5,7 @@
 #include <arm_neon.h>
 #include <stddef.h>
 
-#include "compiler.h"
+#include "sort_network.h"
 
 enum { SWEEP_STEP = 4 }; /* pairs of vectors that a sweep takes at once */
 
@@ -16,26 +16,7 @@ INLINE void order_lanes(uint32x4_t *low, uint32x4_t *high)
     *low = least;
 }
 
-/* All phases of the network on at most 16 vectors. */
-INLINE void sort_registers(uint32x4_t *v, int count)
-{
-    UNROLL
-    for (int log_p = 3; log_p >= 0; log_p--) {
-        int p = 1 << log_p;
-        UNROLL
-        for (int i = 0; i < count; i++)
-            if (!(i & p) && i + p < count)
-                order_lanes(&v[i], &v[i + p]);
-        UNROLL
-        for (int log_q = 3; log_q > 0; log_q--) {
-            int q = 1 << log_q;
-            UNROLL
-            for (int i = 0; i < count; i++)
-                if (q > p && !(i & p) && i + q < count)
-                    order_lanes(&v[i + p], &v[i + q]);
-        }
-    }
-}
+DEFINE_SORT_REGISTERS(uint32x4_t)
 
 /* The vectors that a sweep holds. After a step, odd[] and even[0..SWEEP_STEP] have passed all of
  * its layers. */

@@ -1,7 +1,7 @@
 # ML-KEM (FIPS 203) and round-3 Kyber, which differ only in how they hash around K-PKE.
 # scheme.mk has set the parameters, and the recipe has filled the slots of poly.h.
 SLOTS += ARITHMETIC CODEC SAMPLE
-FAMILY_SOURCES := kem.c pke.c fo.c $(if $(ROUND3),kyber.c,ml_kem.c)
+FAMILY_SOURCES := kem.c pke.c $(if $(ROUND3),kyber.c,ml_kem.c)
 PRIMITIVES := KECCAK
 PROMISES ?= wipes-stack reports-random-failure
 SCHEME_TRAITS += samples-by-rejection $(if $(ROUND3),,checks-keys)
@@ -13,7 +13,6 @@ KERNEL_STACK ?= 4096
 DEFINES_kem.c := -DKERNEL_STACK=$(KERNEL_STACK)
 
 # Operand types: element, count, count with padding, and the bound on a value.
-calculate = $(shell echo $$(($1)))
 polys = int16,$(call calculate,256 * $1),$(call calculate,256 * $1),$2
 TYPES += poly=$(call polys,1,1664) vector=$(call polys,$(K),1664)
 TYPES += matrix=$(call polys,$(K) * $(K),3328) noise=$(call polys,(2 * $(K) + 1),$(ETA1))

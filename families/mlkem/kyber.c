@@ -1,19 +1,5 @@
-/* Kyber as of round 3. Unlike ML-KEM it hashes its random message, binds the shared secret to the
- * ciphertext, leaves K out of the key's seed, and accepts every key. */
-#include <string.h>
-
-#include "fips202.h"
-#include "randombytes.h"
+/* Kyber as of round 3. Unlike ML-KEM it leaves K out of the key's seed, and accepts every key. */
 #include "scheme.h"
-
-/* KDF(key || H(ct)). */
-static void shared_secret(uint8_t *ss, const uint8_t *key, const uint8_t *ct)
-{
-    uint8_t input[2 * SEED_BYTES];
-    memcpy(input, key, SEED_BYTES);
-    sha3_256(input + SEED_BYTES, ct, CRYPTO_CIPHERTEXTBYTES);
-    shake256(ss, CRYPTO_BYTES, input, sizeof input);
-}
 
 int scheme_keypair(uint8_t *pk, uint8_t *sk)
 {
@@ -27,20 +13,11 @@ int scheme_keypair(uint8_t *pk, uint8_t *sk)
 
 int scheme_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
 {
-    uint8_t random[SEED_BYTES], message[SEED_BYTES], key_hash[SEED_BYTES], key[SEED_BYTES];
-    if (randombytes(random, sizeof random) != 0)
-        return -1;
-    sha3_256(message, random, sizeof random);
-    sha3_256(key_hash, pk, CRYPTO_PUBLICKEYBYTES);
-    fo_encrypt(ct, key, pk, key_hash, message);
-    shared_secret(ss, key, ct);
-    return 0;
+    return fo_round3_encapsulate(ct, ss, pk, KECCAK_SHAKE);
 }
 
 int scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
-    uint8_t key[SEED_BYTES];
-    fo_decrypt(key, ct, sk, sk + SK_Z);
-    shared_secret(ss, key, ct);
+    fo_round3_decapsulate(ss, ct, sk, KECCAK_SHAKE);
     return 0;
 }

@@ -15,7 +15,7 @@
 #include "params.h"
 
 typedef struct {
-    int16_t c[N] ALIGNED;
+    _Alignas(16) int16_t c[N];
 } poly;
 
 /* ARITHMETIC */

@@ -22,18 +22,18 @@ INV_STACK ?= (80*PADDED)
 DEFINES_kem.c := -DMUL_STACK=$(MUL_STACK) -DMUL_PAIR_STACK=$(MUL_PAIR_STACK) -DINV_STACK=$(INV_STACK)
 
 # Operand types: element, count, count with padding, and the bound on a centred value.
-PADDED := $(shell echo $$((($(P) + 31) / 32 * 32)))
-TYPES += rq=int16,$(P),$(PADDED),$(shell echo $$(($(Q) / 2))) small=int8,$(P),$(PADDED),1
+PADDED := $(call calculate,($(P) + 31) / 32 * 32)
+TYPES += rq=int16,$(P),$(PADDED),$(call calculate,$(Q) / 2) small=int8,$(P),$(PADDED),1
 TYPES += words=uint32,$(P),$(PADDED) list=uint32,$(P)
 TYPES += rq_bytes=uint8,$(RQ_BYTES) rounded_bytes=uint8,$(ROUNDED_BYTES)
-TYPES += small_bytes=uint8,$(shell echo $$((($(P) + 3) / 4))) top=uint8,128 input=uint8,32
-TYPES += pks=uint8,$(shell echo $$((32 * $(PK_BYTES)))) sks=uint8,$(shell echo $$((32 * $(SK_BYTES))))
+TYPES += small_bytes=uint8,$(call calculate,($(P) + 3) / 4) top=uint8,128 input=uint8,32
+TYPES += pks=uint8,$(call calculate,32 * $(PK_BYTES)) sks=uint8,$(call calculate,32 * $(SK_BYTES))
 
 # Where one part of a ciphertext ends and the next begins. The tests alter bytes on both sides.
-CT_BOUNDARIES := $(ROUNDED_BYTES) $(if $(LPRIME),$(shell echo $$(($(ROUNDED_BYTES) + 128))))
+CT_BOUNDARIES := $(ROUNDED_BYTES) $(if $(LPRIME),$(call calculate,$(ROUNDED_BYTES) + 128))
 
 # The official known answers draw these requests one word at a time.
-WORDWISE_LENGTH := $(shell echo $$((4 * $(P))))
+WORDWISE_LENGTH := $(call calculate,4 * $(P))
 
 HEADLINE_KERNEL := rq_mul_small
 KERNELS += rq_mul_small(out:rq,in:rq,in:small)

@@ -1,4 +1,4 @@
-"""The shuffles and shifts between eight Neon lanes and eight packed bit fields."""
+"""The shuffles and shifts between eight 16-bit lanes and eight packed bit fields."""
 
 from collections.abc import Sequence
 
@@ -45,4 +45,4 @@ def bits_tables() -> list[str]:
 
 
 def outputs() -> dict[str, str]:
-    return emit.header("common/neon/bit_lanes_tables.h", __name__, *bits_tables())
+    return emit.header("common/bit_lanes_tables.h", __name__, *bits_tables())

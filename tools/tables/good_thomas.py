@@ -6,7 +6,13 @@ from itertools import count
 from math import isqrt
 
 from tools.tables.emit import array, header
-from tools.tables.modular import barrett_scaled, centred, has_order
+from tools.tables.modular import (
+    barrett_pair,
+    bit_reversed,
+    has_order,
+    mod32_constants,
+    root_of_unity,
+)
 
 PATH = "families/ntruprime/neon/good_thomas_tables.h"
 
@@ -33,7 +39,7 @@ SHAPES = (Shape(3, 7, 761, 4591), Shape(1, 9, 1013, 7177), Shape(3, 8, 1277, 787
 
 
 def _twiddle(w: int, prime: int) -> list[int]:
-    return [centred(w, prime), barrett_scaled(w, prime, 32)]
+    return barrett_pair(w, prime, 32)
 
 
 def _scale(shape: Shape, prime: int) -> list[int]:
@@ -52,38 +58,29 @@ def _scaling_is_exact(shape: Shape, prime: int) -> bool:
     return barrett_bound + (2 * shape.p - 1) * (shape.q // 2) < prime
 
 
-def _root_of_unity(order: int, prime: int) -> int:
-    powers = (pow(x, (prime - 1) // order, prime) for x in range(2, prime))
-    return next(w for w in powers if has_order(w, order, prime))
-
-
 def _prime_and_cube_root(shape: Shape) -> tuple[int, int]:
     """The least prime that serves, and whose cube root is small enough to need no reduction."""
     least = (2 * shape.p - 1) * (shape.q - 1) // shape.blocks * shape.blocks + 1
     for n in count(least, shape.blocks):
         if all(n % d for d in range(2, isqrt(n) + 1)) and _scaling_is_exact(shape, n):
-            root = _root_of_unity(shape.rows, n)
+            root = root_of_unity(shape.rows, n)
             root = min(root, root * root % n)
             if root < 2**14:
                 return n, root
     raise AssertionError
 
 
-def _reversed(k: int, bits: int) -> int:
-    return int(f"{k:0{bits}b}"[::-1], 2)
-
-
 def _section(shape: Shape) -> list[str]:
     prime, cube_root = _prime_and_cube_root(shape)
-    root = _root_of_unity(shape.columns, prime)
+    root = root_of_unity(shape.columns, prime)
     assert has_order(cube_root, shape.rows, prime) and 4 * shape.blocks >= 2 * shape.p - 1
 
     def twiddles(base: int) -> list[int]:
-        exponents = (_reversed(k, shape.layers - 1) for k in range(shape.columns // 2))
+        exponents = (bit_reversed(k, shape.layers - 1) for k in range(shape.columns // 2))
         return [x for e in exponents for x in _twiddle(pow(base, e, prime), prime)]
 
     points = [
-        _twiddle(cube_root**i * pow(root, _reversed(j, shape.layers), prime), prime)
+        _twiddle(cube_root**i * pow(root, bit_reversed(j, shape.layers), prime), prime)
         for i in range(shape.rows)
         for j in range(shape.columns)
     ]
@@ -94,18 +91,16 @@ def _section(shape: Shape) -> list[str]:
         for lane in range(4)
     ]
     constants = {
-        "ROWS": shape.rows,
-        "LAYERS": shape.layers,
-        "PRIME": prime,
-        "PRIME_INVERSE": centred(pow(prime, -1, 2**32), 2**32),
-        "CUBE_ROOT": cube_root,
+        "GT_ROWS": shape.rows,
+        "GT_LAYERS": shape.layers,
+        "GT_CUBE_ROOT": cube_root,
+        **mod32_constants(prime),
     }
-    enumerators = "".join(f"    GT_{name} = {value},\n" for name, value in constants.items())
+    enumerators = "".join(f"    {name} = {value},\n" for name, value in constants.items())
     tables = (
         (f"Pair k is {root}^(k reversed in {shape.layers - 1} bits).", "twiddles", twiddles(root)),
         ("Their inverses.", "inverse_twiddles", twiddles(pow(root, -1, prime))),
         ("The c of each ring x^4 - c: four of them, then their companions.", "points", by_fours),
-        ("One.", "one", _twiddle(1, prime)),
         ("GT_CUBE_ROOT.", "cube_root", _twiddle(cube_root, prime)),
         (f"2^32 / {shape.blocks}.", "scale", _scale(shape, prime)),
     )
@@ -121,7 +116,7 @@ def outputs() -> dict[str, str]:
     return header(
         PATH,
         __name__,
-        "/* Each constant w is centred, and has the companion round(w * 2^31 / GT_PRIME). */",
+        "/* Each constant w is centred, and has the companion round(w * 2^31 / MOD32_PRIME). */",
         *(part for shape in SHAPES for part in _section(shape)),
         '#else\n#error "add a shape for this parameter set to the generator"\n#endif',
     )

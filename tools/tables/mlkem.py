@@ -4,19 +4,15 @@ from collections.abc import Sequence
 
 from tools.tables import emit
 from tools.tables.bit_lanes import lookup
-from tools.tables.modular import barrett_scaled, centred, has_order
+from tools.tables.modular import barrett_scaled, bit_reversed, centred, has_order
 
 Q, ZETA = 3329, 17
 
 Twiddle = list[list[int]]
 
 
-def bit_reversed(i: int) -> int:
-    return int(f"{i:07b}"[::-1], 2)
-
-
-ZETAS = [centred(pow(ZETA, bit_reversed(i), Q), Q) for i in range(128)]
-GAMMAS = [centred(pow(ZETA, 2 * bit_reversed(i) + 1, Q), Q) for i in range(128)]
+ZETAS = [centred(pow(ZETA, bit_reversed(i, 7), Q), Q) for i in range(128)]
+GAMMAS = [centred(pow(ZETA, 2 * bit_reversed(i, 7) + 1, Q), Q) for i in range(128)]
 
 
 def twiddle(values: Sequence[int]) -> Twiddle:

@@ -19,7 +19,7 @@ void poly_encode(uint8_t *bytes, const poly *f)
     roomy_string packed;
     for (size_t i = 0; i < N / 8; i++) {
         int16x8_t x = vld1q_s16(f->c + 8 * i);
-        pack_eight(packed + 12 * i, vmlsq_s16(x, vshrq_n_s16(x, 15), field_modulus()), 12);
+        pack_lanes(packed + 12 * i, vmlsq_s16(x, vshrq_n_s16(x, 15), field_modulus()), 12);
     }
     memcpy(bytes, packed, POLY_BYTES);
 }
@@ -29,7 +29,7 @@ void poly_decode(poly *f, const uint8_t *bytes)
     roomy_string packed;
     copy_with_room(packed, bytes, POLY_BYTES);
     for (size_t i = 0; i < N / 8; i++)
-        vst1q_s16(f->c + 8 * i, field_centre_from_above(unpack_eight(packed + 12 * i, 12)));
+        vst1q_s16(f->c + 8 * i, field_centre_from_above(unpack_lanes(packed + 12 * i, 12)));
 }
 
 /* round(2^d x / Q) mod 2^d, where |2^d x| < 2^22. */
@@ -40,7 +40,7 @@ INLINE void poly_compress(uint8_t *bytes, const poly *f, unsigned d)
     for (size_t i = 0; i < N / 8; i++) {
         int16x8_t x = vld1q_s16(f->c + 8 * i);
         int32x4_t low = vmull_s16(vget_low_s16(x), vget_low_s16(scale));
-        pack_eight(packed + d * i, field_quotient(low, vmull_high_s16(x, scale)), d);
+        pack_lanes(packed + d * i, field_quotient(low, vmull_high_s16(x, scale)), d);
     }
     memcpy(bytes, packed, 32 * d);
 }
@@ -51,7 +51,7 @@ INLINE void poly_decompress(poly *f, const uint8_t *bytes, unsigned d)
     roomy_string packed;
     copy_with_room(packed, bytes, 32 * d);
     for (size_t i = 0; i < N / 8; i++) {
-        int16x8_t y = vmulq_n_s16(unpack_eight(packed + d * i, d), (int16_t)(1 << (15 - d)));
+        int16x8_t y = vmulq_n_s16(unpack_lanes(packed + d * i, d), (int16_t)(1 << (15 - d)));
         vst1q_s16(f->c + 8 * i, field_centre_from_above(vqrdmulhq_s16(y, field_modulus())));
     }
 }

@@ -32,7 +32,7 @@ static size_t accept_block_vartime(int16_t *out, const uint64_t state[25])
     static const uint16_t weights[8] = {257, 258, 260, 264, 272, 288, 320, 384};
     size_t count = 0;
     for (size_t i = 0; i < SHAKE128_RATE; i += 12) {
-        int16x8_t x = unpack_eight((const uint8_t *)state + i, 12);
+        int16x8_t x = unpack_lanes((const uint8_t *)state + i, 12);
         size_t accepted = vaddvq_u16(vandq_u16(vcltq_s16(x, vdupq_n_s16(Q)), vld1q_u16(weights)));
         uint8x16_t gather = vld1q_u8(gather_lanes[accepted & 255]);
         vst1q_s16(out + count, vreinterpretq_s16_u8(vqtbl1q_u8(vreinterpretq_u8_s16(x), gather)));
@@ -106,8 +106,8 @@ static void binomial_eta2(poly *f, const uint8_t *bytes)
 static void binomial_eta3(poly *f, const uint8_t *bytes)
 {
     for (size_t i = 0; i < N / 16; i++) {
-        uint8x16_t first = vreinterpretq_u8_s16(unpack_eight(bytes + 12 * i, 6));
-        uint8x16_t second = vreinterpretq_u8_s16(unpack_eight(bytes + 12 * i + 6, 6));
+        uint8x16_t first = vreinterpretq_u8_s16(unpack_lanes(bytes + 12 * i, 6));
+        uint8x16_t second = vreinterpretq_u8_s16(unpack_lanes(bytes + 12 * i + 6, 6));
         store_widened(f->c + 16 * i, bit_balance(vuzp1q_u8(first, second), 3));
     }
 }

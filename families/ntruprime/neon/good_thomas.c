@@ -15,9 +15,10 @@
  *
  * `python -m tools.ranges` proves that nothing overflows, and prints each stage's bound.
  */
-#include "good_thomas_mod32.h"
 #include "good_thomas_rows.h"
+#include "good_thomas_tables.h"
 #include "mod16.h"
+#include "neon/mod32.h"
 #include "poly.h"
 
 _Static_assert(2 * PADDED <= GT_LENGTH, "each operand must fill at most half of the transform");
@@ -78,7 +79,7 @@ NOINLINE void good_thomas_products(int32_t *a, const int32_t *b)
         int32x4_t wrapped[4];
         UNROLL
         for (int i = 1; i < 4; i++)
-            wrapped[i] = gt_mul_lanes(x.val[i], c, c_scaled);
+            wrapped[i] = mod32_mul_lanes(x.val[i], c, c_scaled);
         UNROLL
         for (int k = 3; k >= 0; k--) {
             int64x2_t low = vmull_s32(vget_low_s32(x.val[k]), vget_low_s32(y.val[0]));
@@ -89,7 +90,7 @@ NOINLINE void good_thomas_products(int32_t *a, const int32_t *b)
                 low = vmlal_s32(low, vget_low_s32(factor), vget_low_s32(y.val[i]));
                 high = vmlal_high_s32(high, factor, y.val[i]);
             }
-            product.val[k] = gt_montgomery(low, high);
+            product.val[k] = mod32_montgomery(low, high);
         }
         vst4q_s32(a + 4 * t, product);
     }
@@ -101,7 +102,7 @@ INLINE void gt_merge_column(int32x4_t v[3])
     if (GT_ROWS == 1)
         return;
     int32x4_t first = v[0], second = v[1], third = v[2];
-    int32x4_t product = gt_mul(vsubq_s32(third, second), vld1_s32(gt_cube_root));
+    int32x4_t product = mod32_mul(vsubq_s32(third, second), vld1_s32(gt_cube_root));
     v[0] = vaddq_s32(first, vaddq_s32(second, third));
     v[1] = vaddq_s32(vsubq_s32(first, second), product);
     v[2] = vsubq_s32(vsubq_s32(first, third), product);
@@ -143,7 +144,7 @@ INLINE int16x8_t gt_fold_vector(const int32_t *a, int32x4_t *previous_top)
         int32x4_t top = vld1q_s32(a + P + 4 * i), moved = vextq_s32(*previous_top, top, 3);
         *previous_top = top;
         int32x4_t sum = vaddq_s32(vaddq_s32(vld1q_s32(a + 4 * i), top), moved);
-        sum = gt_mul(sum, vld1_s32(gt_scale));
+        sum = mod32_mul(sum, vld1_s32(gt_scale));
         quotient[i] = vqdmulhq_n_s32(sum, ((INT64_C(1) << 43) + HALF_Q) / Q);
         exact[i] = vreinterpretq_s16_s32(sum);
     }

@@ -2,7 +2,8 @@
 
 #include <stdbool.h>
 
-#include "good_thomas_mod32.h"
+#include "good_thomas_tables.h"
+#include "neon/mod32.h"
 
 enum { GT_EXTRA_LAYERS = GT_LAYERS - 7 }; /* beyond the split's one and two passes of three */
 
@@ -25,10 +26,10 @@ INLINE void gt_layer(int32x4_t v[8], const int32x2_t w[8], int layer, gt_pass pa
         int32x2_t twiddle = w[(1 << layer) + node];
         int32x4_t low = v[at], high = v[at + distance];
         if (!pass.inverse && !trivial)
-            high = gt_mul(high, twiddle);
+            high = mod32_mul(high, twiddle);
         v[at] = vaddq_s32(low, high);
         high = vsubq_s32(low, high);
-        v[at + distance] = pass.inverse && !trivial ? gt_mul(high, twiddle) : high;
+        v[at + distance] = pass.inverse && !trivial ? mod32_mul(high, twiddle) : high;
     }
 }
 
@@ -43,7 +44,7 @@ INLINE void gt_butterflies(int32_t *a, const int32x2_t w[8], gt_pass pass)
         gt_layer(v, w, pass.inverse ? pass.layers - 1 - layer : layer, pass);
     /* Merging leaves a plain sum in v[0]. Reducing it once, just below the top pass, is enough. */
     if (pass.inverse && pass.stride << pass.layers == GT_HALF_ROW / 8)
-        v[0] = gt_reduce(v[0]);
+        v[0] = mod32_reduce(v[0]);
     UNROLL
     for (int i = 0; i < 1 << pass.layers; i++)
         vst1q_s32(a + 4 * pass.stride * i, v[i]);

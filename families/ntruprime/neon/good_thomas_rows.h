@@ -13,12 +13,12 @@ enum {
 
 /* In place on GT_LENGTH entries, row after row. Upper ends at runs of eight blocks, and lower at
  * single ones, in bit-reversed order. Sums are not reduced: entries grow at most eightfold, plus
- * GT_PRIME a layer. */
+ * MOD32_PRIME a layer. */
 void good_thomas_upper(int32_t *a);
 void good_thomas_lower(int32_t *a);
 
 /* Their inverses, which leave a factor of two for each layer. In: Montgomery-reduced entries.
- * Out of both: below 17 * GT_PRIME. */
+ * Out of both: below 17 * MOD32_PRIME. */
 void good_thomas_lower_inverse(int32_t *a);
 void good_thomas_upper_inverse(int32_t *a);
 

@@ -7,16 +7,16 @@
 
 #include "compiler.h"
 
-/* Each constant w is centred, and has the companion round(w * 2^31 / GT_PRIME). */
+/* Each constant w is centred, and has the companion round(w * 2^31 / MOD32_PRIME). */
 
 #if NTRUP_P <= 761 && (2 * NTRUP_P - 1) * (NTRUP_Q / 2) <= 3490695
 
 enum {
     GT_ROWS = 3,
     GT_LAYERS = 7,
-    GT_PRIME = 7845889,
-    GT_PRIME_INVERSE = -1815590911,
     GT_CUBE_ROOT = 12209,
+    MOD32_PRIME = 7845889,
+    MOD32_PRIME_INVERSE = -1815590911,
 };
 
 /* Pair k is 4863075^(k reversed in 6 bits). */
@@ -146,9 +146,6 @@ static const int32_t gt_points[768] ALIGNED = {
     1896256, -1896256, -2378439, 2378439, 519020694, -519020694, -650998104, 650998104,
 };
 
-/* One. */
-static const int32_t gt_one[2] ALIGNED = {1, 274};
-
 /* GT_CUBE_ROOT. */
 static const int32_t gt_cube_root[2] ALIGNED = {12209, 3341703};
 
@@ -160,9 +157,9 @@ static const int32_t gt_scale[2] ALIGNED = {-1891671, -517765742};
 enum {
     GT_ROWS = 1,
     GT_LAYERS = 9,
-    GT_PRIME = 14628353,
-    GT_PRIME_INVERSE = 109365761,
     GT_CUBE_ROOT = 1,
+    MOD32_PRIME = 14628353,
+    MOD32_PRIME_INVERSE = 109365761,
 };
 
 /* Pair k is 5599319^(k reversed in 8 bits). */
@@ -407,9 +404,6 @@ static const int32_t gt_points[1024] ALIGNED = {
     -1714232, 1714232, 1962627, -1962627, -251654112, 251654112, 288119202, -288119202,
 };
 
-/* One. */
-static const int32_t gt_one[2] ALIGNED = {1, 147};
-
 /* GT_CUBE_ROOT. */
 static const int32_t gt_cube_root[2] ALIGNED = {1, 147};
 
@@ -421,9 +415,9 @@ static const int32_t gt_scale[2] ALIGNED = {-6239745, -916012237};
 enum {
     GT_ROWS = 3,
     GT_LAYERS = 8,
-    GT_PRIME = 28320769,
-    GT_PRIME_INVERSE = 1130355713,
     GT_CUBE_ROOT = 9217,
+    MOD32_PRIME = 28320769,
+    MOD32_PRIME_INVERSE = 1130355713,
 };
 
 /* Pair k is 17913810^(k reversed in 7 bits). */
@@ -670,9 +664,6 @@ static const int32_t gt_points[1536] ALIGNED = {
     -8242194, 8242194, 866595997, -866595997, -624982211, 624982211, 5796758, -5796758, 1409521,
     -1409521, 439551730, -439551730, 106879983, -106879983,
 };
-
-/* One. */
-static const int32_t gt_one[2] ALIGNED = {1, 76};
 
 /* GT_CUBE_ROOT. */
 static const int32_t gt_cube_root[2] ALIGNED = {9217, 698899};

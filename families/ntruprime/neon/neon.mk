@@ -1,9 +1,10 @@
 # Everything but the multiplier, shared so that the Neon variants differ in that alone.
 ARCH ?= aarch64
+SIMD := neon
 RQ_INV ?= neon/rq_inv.c neon/jump_divsteps.c neon/jump_product.c neon/jump_transform.c
 INV_STACK ?= (20480+16*PADDED)
-R3_MUL ?= neon/r3_mul.c
-R3_INV ?= neon/r3_inv.c
+R3_MUL ?= simd/r3_mul.c
+R3_INV ?= simd/r3_inv.c
 CODEC ?= neon/codec.c
 COEFFS ?= neon/coeffs.c
 SORT ?= neon/sort.c

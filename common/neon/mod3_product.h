@@ -1,48 +1,52 @@
-/* Multiplication in R3, with eight coefficients in each 32-bit limb of an integer product.
+/* Multiplication modulo 3 and x^n - x - 1 or x^n - 1, with eight coefficients in each 32-bit limb
+ * of an integer product. Define MOD3_TERMS as n, which is odd, MOD3_CYCLIC, and PADDED first.
  *
- *   modulo x^P - x - 1      a Toeplitz matrix made from f, times the vector g
+ *   the modulus             a Toeplitz matrix made from f, times the vector g
  *   transposed Karatsuba    three half-size Toeplitz products a level, on operands reduced modulo 3
- *   R3_LEAF limbs           schoolbook on the limbs' values at x = 16 and at x = -16
+ *   MOD3_LEAF limbs         schoolbook on the limbs' values at x = 16 and at x = -16
  *
  * The sum and the difference of the two values separate the even and the odd coefficients, which
  * leaves each a whole byte (Harvey's two-point Kronecker substitution). One smlal thus does the
  * work of 64 products of coefficients.
  */
+#ifndef KEMRIG_NEON_MOD3_PRODUCT_H
+#define KEMRIG_NEON_MOD3_PRODUCT_H
+
 #include <string.h>
 
-#include "poly.h"
-#include "r3_limbs.h"
+#include "mod3_limbs.h"
 
 enum {
-    /* Row i of the matrix gives coefficient i + R3_ROW_0 of the result. Those below 7 lack the
-     * overlap from the limb before, and rows 1 to P are needed. */
-    R3_ROW_0 = 6,
-    R3_NEEDED = (R3_ROW_0 + P) / 8 + 1,
-    R3_LEAF = R3_NEEDED > 96 && R3_NEEDED <= 128 ? 8 : 12,
-    R3_LIMBS = R3_LEAF * (R3_NEEDED > 96 ? 16 : 8),
+    /* Row i of the matrix gives coefficient i + MOD3_ROW_0 of the result. Those below 7 lack the
+     * overlap from the limb before, and rows 1 to n are needed. */
+    MOD3_ROW_0 = 6,
+    MOD3_NEEDED = (MOD3_ROW_0 + MOD3_TERMS) / 8 + 1,
+    MOD3_LEAF = MOD3_NEEDED > 96 && MOD3_NEEDED <= 128 ? 8 : 12,
+    MOD3_LIMBS = MOD3_LEAF * (MOD3_NEEDED > 96 ? 16 : 8),
 };
 
-_Static_assert(R3_NEEDED <= R3_LIMBS && PADDED <= 8 * R3_LIMBS, "the limbs must cover every row");
-_Static_assert(R3_LEAF <= 12, "a leaf's sums must fit in bytes");
+_Static_assert(MOD3_NEEDED <= MOD3_LIMBS && PADDED <= 8 * MOD3_LIMBS,
+               "the limbs must cover every row");
+_Static_assert(MOD3_LEAF <= 12, "a leaf's sums must fit in bytes");
 
 /* A leaf's operands at x = 16 or at x = -16. */
 typedef struct {
-    int32x4_t diagonals[2][R3_LEAF / 2]; /* from limb 0, and from limb 1 */
-    int32x4_t column[R3_LEAF / 4];
+    int32x4_t diagonals[2][MOD3_LEAF / 2]; /* from limb 0, and from limb 1 */
+    int32x4_t column[MOD3_LEAF / 4];
 } leaf_values;
 
 INLINE void evaluate_leaf(leaf_values *at, const uint32x4_t *t, const uint32x4_t *v, int sign)
 {
     UNROLL
-    for (int i = 0; i < R3_LEAF / 2; i++)
+    for (int i = 0; i < MOD3_LEAF / 2; i++)
         at->diagonals[0][i] = evaluate_limbs(t[i], sign);
     UNROLL
-    for (int i = 0; i < R3_LEAF / 2; i++) {
-        int next = i + 1 < R3_LEAF / 2 ? i + 1 : i;
+    for (int i = 0; i < MOD3_LEAF / 2; i++) {
+        int next = i + 1 < MOD3_LEAF / 2 ? i + 1 : i;
         at->diagonals[1][i] = vextq_s32(at->diagonals[0][i], at->diagonals[0][next], 1);
     }
     UNROLL
-    for (int i = 0; i < R3_LEAF / 4; i++)
+    for (int i = 0; i < MOD3_LEAF / 4; i++)
         at->column[i] = evaluate_limbs(v[i], sign);
 }
 
@@ -51,8 +55,8 @@ INLINE int64x2_t leaf_rows(const leaf_values *at, int k)
 {
     int64x2_t sum = vdupq_n_s64(0);
     UNROLL
-    for (int j = R3_LEAF - 1; j >= 0; j--) {
-        int i = R3_LEAF + 2 * k - j;
+    for (int j = MOD3_LEAF - 1; j >= 0; j--) {
+        int i = MOD3_LEAF + 2 * k - j;
         sum = multiply_add_limbs(sum, at->diagonals[i & 1][i / 4], i & 2, at->column[j / 4], j & 3);
     }
     return sum;
@@ -67,7 +71,7 @@ static NOINLINE void toeplitz_leaf(limb_products *out, const uint32x4_t *t, cons
     evaluate_leaf(&at_plus, t, v, 1);
     evaluate_leaf(&at_minus, t, v, -1);
     UNROLL
-    for (int k = 0; k < R3_LEAF / 2; k++)
+    for (int k = 0; k < MOD3_LEAF / 2; k++)
         out[k] =
             reduce_products(add_values(addend[k], leaf_rows(&at_plus, k), leaf_rows(&at_minus, k)));
 }
@@ -78,7 +82,7 @@ static NOINLINE void toeplitz_leaf(limb_products *out, const uint32x4_t *t, cons
  */
 INLINE void split_operands(uint32x4_t *parts, const uint32x4_t *t, const uint32x4_t *v, int n)
 {
-    enum { GROUP = R3_LEAF / 4 };
+    enum { GROUP = MOD3_LEAF / 4 };
     ROLLED
     for (int first = 0; first < n; first += GROUP) {
         uint32x4_t x[4 * GROUP];
@@ -100,7 +104,7 @@ INLINE void split_operands(uint32x4_t *parts, const uint32x4_t *t, const uint32x
 /* Out: at most 30. */
 static NOINLINE void toeplitz_2(limb_products *out, const uint32x4_t *t, const uint32x4_t *v)
 {
-    enum { HALF = R3_LEAF / 4 };
+    enum { HALF = MOD3_LEAF / 4 };
     uint32x4_t parts[5 * HALF];
     limb_products shared[2 * HALF];
     static const limb_products zeros[2 * HALF];
@@ -125,7 +129,7 @@ INLINE void add_shared_rows(limb_products *out, const limb_products *shared, int
 #define TOEPLITZ_LEVEL(name, leaves, half)                                                  \
     static NOINLINE void name(limb_products *out, const uint32x4_t *t, const uint32x4_t *v) \
     {                                                                                       \
-        enum { HALF = R3_LEAF * (leaves) / 8 };                                             \
+        enum { HALF = MOD3_LEAF * (leaves) / 8 };                                           \
         uint32x4_t parts[5 * HALF];                                                         \
         limb_products shared[2 * HALF];                                                     \
         split_operands(parts, t, v, HALF);                                                  \
@@ -139,19 +143,19 @@ TOEPLITZ_LEVEL(toeplitz_4, 4, toeplitz_2)
 TOEPLITZ_LEVEL(toeplitz_8, 8, toeplitz_4)
 TOEPLITZ_LEVEL(toeplitz_16, 16, toeplitz_8)
 
-/* For i > 0, coefficient i of the product is the sum of d[i - j] * g[j], where
- * d[k] = f[k] + f[k + P] + f[k + P - 1], with f zero outside its P coefficients.
- * Writes d[k] to nibble 8 * R3_LIMBS + R3_ROW_0 + k of R3_LIMBS / 2 + 1 vectors. */
+/* For i > 0, coefficient i of the product is the sum of d[i - j] * g[j], where d[k] is
+ * f[k] + f[k + n], plus f[k + n - 1] unless cyclic, with f zero outside its n coefficients.
+ * Writes d[k] to nibble 8 * MOD3_LIMBS + MOD3_ROW_0 + k of MOD3_LIMBS / 2 + 1 vectors. */
 static NOINLINE void toeplitz_diagonals(uint32x4_t *t, const int8_t *f)
 {
     enum {
-        MIDDLE = 4 * R3_LIMBS + R3_ROW_0 / 2, /* the byte of d[0] */
-        BOTTOM = MIDDLE - (P - 1) / 2,
+        MIDDLE = 4 * MOD3_LIMBS + MOD3_ROW_0 / 2, /* the byte of d[0] */
+        BOTTOM = MIDDLE - (MOD3_TERMS - 1) / 2,
         TOP = MIDDLE + PADDED / 2,
     };
     uint8_t *bytes = (uint8_t *)t;
     memset(bytes, ZERO_DIGITS, BOTTOM);
-    memset(bytes + TOP, ZERO_DIGITS, 8 * R3_LIMBS + 16 - TOP);
+    memset(bytes + TOP, ZERO_DIGITS, 8 * MOD3_LIMBS + 16 - TOP);
     uint8x16_t above = vdupq_n_u8(2);
     /* Downwards, so that f itself overwrites the padding of the part below it. */
     UNROLL
@@ -159,10 +163,14 @@ static NOINLINE void toeplitz_diagonals(uint32x4_t *t, const int8_t *f)
         uint8x16x2_t digits = load_digits(f + 2 * i);
         uint8x16_t even = digits.val[0], odd = digits.val[1], next = vextq_u8(even, above, 1);
         above = even;
-        vst1q_u8(bytes + BOTTOM + i, vsliq_n_u8(add_digits(even, odd), add_digits(odd, next), 4));
+        vst1q_u8(bytes + BOTTOM + i,
+                 MOD3_CYCLIC ? vsliq_n_u8(odd, next, 4)
+                             : vsliq_n_u8(add_digits(even, odd), add_digits(odd, next), 4));
         vst1q_u8(bytes + MIDDLE + i, vsliq_n_u8(even, odd, 4));
     }
-    uint8x16_t d0 = add_digits(above, vdupq_n_u8((uint8_t)(f[P - 1] + 2)));
+    if (MOD3_CYCLIC)
+        return;
+    uint8x16_t d0 = add_digits(above, vdupq_n_u8((uint8_t)(f[MOD3_TERMS - 1] + 2)));
     bytes[MIDDLE] = (uint8_t)((bytes[MIDDLE] & 0xf0) | vgetq_lane_u8(d0, 0));
 }
 
@@ -176,7 +184,7 @@ INLINE int8x16_t overlap_products(uint32x4_t *carried, uint8x16_t first, uint8x1
     return trits_of_bytes(vreinterpretq_u8_u32(sum));
 }
 
-/* Sets h[i] to row i, for 0 < i <= P. In: at most 120. */
+/* Sets h[i] to row i, for 0 < i <= n. In: at most 120. */
 static NOINLINE void collect_rows(int8_t *restrict h, const limb_products *restrict products)
 {
     uint32x4_t carried_even = vdupq_n_u32(0), carried_odd = carried_even;
@@ -185,28 +193,31 @@ static NOINLINE void collect_rows(int8_t *restrict h, const limb_products *restr
     UNROLL
     for (int i = 0; i < PADDED / 32; i++) {
         /* Past the last limb, any products will do. */
-        const limb_products *four = products + (2 * i + 2 < R3_LIMBS / 2 ? 2 * i + 2 : 0);
+        const limb_products *four = products + (2 * i + 2 < MOD3_LIMBS / 2 ? 2 * i + 2 : 0);
         int8x16_t next_even = overlap_products(&carried_even, four[0].even, four[1].even);
         int8x16_t next_odd = overlap_products(&carried_odd, four[0].odd, four[1].odd);
         int8x16x2_t rows = {
-            {vextq_s8(even, next_even, R3_ROW_0 / 2), vextq_s8(odd, next_odd, R3_ROW_0 / 2)}};
+            {vextq_s8(even, next_even, MOD3_ROW_0 / 2), vextq_s8(odd, next_odd, MOD3_ROW_0 / 2)}};
         vst2q_s8(h + 32 * i, rows);
         even = next_even;
         odd = next_odd;
     }
 }
 
-void r3_mul(int8_t *h, const int8_t *f, const int8_t *g)
+/* h = f*g, on arrays of PADDED coefficients in {-1, 0, 1} whose padding is zero. */
+INLINE void mod3_product(int8_t *h, const int8_t *f, const int8_t *g)
 {
-    uint32x4_t t[R3_LIMBS / 2 + 1], v[R3_LIMBS / 4];
-    limb_products products[R3_LIMBS / 2];
+    uint32x4_t t[MOD3_LIMBS / 2 + 1], v[MOD3_LIMBS / 4];
+    limb_products products[MOD3_LIMBS / 2];
     toeplitz_diagonals(t, f);
     UNROLL
-    for (int i = 0; i < R3_LIMBS / 4; i++)
+    for (int i = 0; i < MOD3_LIMBS / 4; i++)
         v[i] = i < PADDED / 32 ? load_limbs(g + 32 * i) : nibbles_of(2);
-    (R3_LIMBS == 8 * R3_LEAF ? toeplitz_8 : toeplitz_16)(products, t, v);
+    (MOD3_LIMBS == 8 * MOD3_LEAF ? toeplitz_8 : toeplitz_16)(products, t, v);
     collect_rows(h, products);
-    /* Row P is the coefficient of x^P in the plain product. */
-    vst1q_lane_s8(h, trits_of_bytes(vdupq_n_u8((uint8_t)(f[0] * g[0] + h[P] + 3))), 0);
-    memset(h + P, 0, PADDED - P);
+    /* Row n is the coefficient of x^n in the plain product. */
+    vst1q_lane_s8(h, trits_of_bytes(vdupq_n_u8((uint8_t)(f[0] * g[0] + h[MOD3_TERMS] + 3))), 0);
+    memset(h + MOD3_TERMS, 0, PADDED - MOD3_TERMS);
 }
+
+#endif

@@ -1,8 +1,8 @@
 /* Polynomials modulo 3, eight coefficients to a 32-bit limb.
  *
  * A digit is a coefficient plus 2, so 1 to 3, and a limb is eight digits, one in each nibble. */
-#ifndef NTRUPRIME_NEON_R3_LIMBS_H
-#define NTRUPRIME_NEON_R3_LIMBS_H
+#ifndef KEMRIG_NEON_MOD3_LIMBS_H
+#define KEMRIG_NEON_MOD3_LIMBS_H
 
 #include <arm_neon.h>
 
@@ -17,9 +17,9 @@ typedef struct {
 } limb_products;
 
 /* Entry i is i modulo 3. */
-static const int8_t r3_residues[32] ALIGNED = {0,  1,  -1, 0,  1,  -1, 0,  1,  -1, 0,  1,
-                                               -1, 0,  1,  -1, 0,  1,  -1, 0,  1,  -1, 0,
-                                               1,  -1, 0,  1,  -1, 0,  1,  -1, 0,  1};
+static const int8_t mod3_residues[32] ALIGNED = {0,  1,  -1, 0,  1,  -1, 0,  1,  -1, 0,  1,
+                                                 -1, 0,  1,  -1, 0,  1,  -1, 0,  1,  -1, 0,
+                                                 1,  -1, 0,  1,  -1, 0,  1,  -1, 0,  1};
 
 /* The digits of 32 coefficients, one to a byte: the even ones, and the odd ones. */
 INLINE uint8x16x2_t load_digits(const int8_t *trits)
@@ -31,7 +31,7 @@ INLINE uint8x16x2_t load_digits(const int8_t *trits)
 /* Digits a and b stand for a + b - 4, which is congruent to a + b + 2. */
 INLINE uint8x16_t add_digits(uint8x16_t a, uint8x16_t b)
 {
-    int8x16_t sums = vaddq_s8(vld1q_s8(r3_residues + 2), vdupq_n_s8(2));
+    int8x16_t sums = vaddq_s8(vld1q_s8(mod3_residues + 2), vdupq_n_s8(2));
     return vqtbl1q_u8(vreinterpretq_u8_s8(sums), vaddq_u8(a, b));
 }
 
@@ -126,7 +126,7 @@ INLINE limb_products reduce_products(limb_products a)
 
 INLINE int8x16_t trits_of_bytes(uint8x16_t x)
 {
-    int8x16x2_t table = {{vld1q_s8(r3_residues), vld1q_s8(r3_residues + 16)}};
+    int8x16x2_t table = {{vld1q_s8(mod3_residues), vld1q_s8(mod3_residues + 16)}};
     return vqtbl2q_s8(table, add_nibbles(x));
 }
 

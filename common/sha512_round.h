@@ -1,0 +1,22 @@
+/* One round of SHA-512 on the integer registers (FIPS 180-4, section 6.4.2). */
+#ifndef KEMRIG_SHA512_ROUND_H
+#define KEMRIG_SHA512_ROUND_H
+
+#include "sha512_blocks.h"
+
+/* Round t, where word is K[t] + W[t]. The variables a to h stay where they are in v, and their
+ * names move: a is v[-t mod 8]. */
+INLINE void sha512_round(uint64_t v[8], unsigned t, uint64_t word)
+{
+    uint64_t a = v[(0 - t) & 7], b = v[(1 - t) & 7], c = v[(2 - t) & 7], d = v[(3 - t) & 7];
+    uint64_t e = v[(4 - t) & 7], f = v[(5 - t) & 7], g = v[(6 - t) & 7], h = v[(7 - t) & 7];
+    uint64_t sum0 = sha512_rotate(a, 28) ^ sha512_rotate(a, 34) ^ sha512_rotate(a, 39);
+    uint64_t sum1 = sha512_rotate(e, 14) ^ sha512_rotate(e, 18) ^ sha512_rotate(e, 41);
+    uint64_t choice = g ^ (e & (f ^ g));
+    uint64_t majority = b ^ ((a ^ b) & (b ^ c));
+    uint64_t t1 = h + word + choice + sum1;
+    v[(3 - t) & 7] = d + t1;
+    v[(7 - t) & 7] = t1 + majority + sum0;
+}
+
+#endif

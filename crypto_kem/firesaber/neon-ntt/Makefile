@@ -1,0 +1,4 @@
+RECIPE := neon/ntt
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk

@@ -1,0 +1,4 @@
+RECIPE := ref/ref
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk
