@@ -15,7 +15,6 @@ KERNEL_STACK ?= (48*PADDED)
 DEFINES_kem.c := -DKERNEL_STACK=$(KERNEL_STACK)
 
 # Operand types: element, count, count with padding, and the bound on a value.
-calculate = $(shell echo $$(($1)))
 DEGREE := $(call calculate,$(N) - 1)
 PADDED := $(call calculate,($(N) + 31) / 32 * 32)
 TYPES += rq=uint16,$(N),$(PADDED) small=int8,$(DEGREE),$(PADDED),1

@@ -1,0 +1,4 @@
+RECIPE := neon/toom_cook
+
+KEMRIG ?= ../../..
+include $(KEMRIG)/mk/variant.mk

@@ -1,0 +1,3 @@
+ARCH ?= aarch64
+SIMD := neon
+include $(FAMILY_DIR)/simd/simd.mk
