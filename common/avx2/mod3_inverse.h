@@ -119,7 +119,7 @@ INLINE __m256i constant_term_mask(__m256i plane)
     __m256i word = _mm256_broadcastd_epi32(_mm256_castsi256_si128(plane)),
             one = _mm256_set1_epi32(1);
     __m256i mask = _mm256_cmpeq_epi32(word & one, one);
-    __asm__("" : "+x"(mask)); /* as ct_opaque */
+    YMM_HIDE(mask); /* as ct_opaque */
     return mask;
 }
 

@@ -7,11 +7,13 @@
 
 #include "compiler.h"
 
-/* Keeps a value in a register, and its computation in its place among the other pinned ones.
- * Without it compilers reassociate long sums, and then spill their terms. */
+/* YMM_HIDE keeps a value from the optimiser. YMM_PIN also keeps its computation in its place among
+ * the other pinned ones; without it compilers reassociate long sums, and then spill their terms. */
 #if defined(__OPTIMIZE__) && defined(__AVX2__)
+#define YMM_HIDE(x) __asm__("" : "+x"(x))
 #define YMM_PIN(x) __asm__ volatile("" : "+x"(x))
 #else
+#define YMM_HIDE(x) (void)0
 #define YMM_PIN(x) (void)0
 #endif
 

@@ -1,6 +1,6 @@
 # NTRU Prime. scheme.mk has set the parameters, and the recipe has filled the slots of poly.h.
-SLOTS += MUL MUL_PAIR RQ_INV R3_MUL R3_INV CODEC COEFFS
 LPRIME := $(if $(TAU),1)
+SLOTS += MUL MUL_PAIR $(if $(LPRIME),,RQ_INV R3_MUL R3_INV) CODEC COEFFS
 BATCH := $(if $(filter sntrup761-aarch64-1 sntrup761-x86_64-1,$(SCHEME)-$(ARCH)-$(BIG_BY_BIG)),1)
 
 FAMILY_SOURCES := kem.c scheme.c $(if $(LPRIME),ntrulpr.c,sntrup.c) $(if $(BATCH),sntrup_batch.c)

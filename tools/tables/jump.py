@@ -1,17 +1,18 @@
-"""The points and dense maps of the transforms in families/ntruprime/neon/jump_transform.c.
+"""The points and dense maps of the transforms in families/ntruprime/simd/jump_transform.c.
 
 Coset j holds the six points a_j * (+-omega^k). The dense part of every transform keeps the six
 classes of block indices modulo 6 apart, so it is six small matrices, one for each class.
 """
 
+from collections.abc import Iterator
+
 from tools.tables import emit
 from tools.tables.modular import barrett_scaled, centred, has_order
 
-PATH = "families/ntruprime/neon/jump_tables.h"
 MODULI = (4591, 4621, 5167, 6343, 7177, 7879)
 COSETS = 8
 CLASSES = 6
-LANES = 8
+ROW_PADDING = 8
 
 Matrix = list[list[int]]
 
@@ -49,37 +50,31 @@ def _undo(maps: list[Matrix], q: int) -> list[Matrix]:
     return [_inverse([[CLASSES * x for x in row] for row in matrix], q) for matrix in maps]
 
 
-def _table(comment: str, name: str, maps: list[Matrix], q: int) -> str:
-    """Row i lists row i of each class's matrix, padded to whole vectors."""
-    rows = [[centred(x, q) for matrix in maps for x in matrix[i]] for i in range(len(maps[0]))]
-    flat = [x for row in rows for x in row + [0] * (-len(row) % LANES)]
+def _table(comment: str, name: str, maps: list[Matrix], q: int, scale: int) -> str:
+    """Row i lists row i of each class's matrix, padded with zeros."""
+    rows = [
+        [centred(x * scale, q) for matrix in maps for x in matrix[i]] for i in range(len(maps[0]))
+    ]
+    flat = [x for row in rows for x in row + [0] * (-len(row) % ROW_PADDING)]
     return emit.array(comment, "int16_t", f"jump_{name}", flat)
 
 
-def _dense_tables(leaders: list[int], q: int) -> list[str]:
-    tables = []
+def _dense_maps(leaders: list[int], q: int) -> Iterator[tuple[str, str, list[Matrix]]]:
     for k in (1, 2, 4):
         known = _undo(_powers(leaders[:k], k, 1, q), q)
         wanted = _powers(leaders[k : 2 * k], k, 1, q)
         maps = [_product(a, b) for a, b in zip(wanted, known, strict=True)]
-        tables.append(_table(f"From {k} cosets to the next {k}.", f"extend_{k}", maps, q))
+        yield f"From {k} cosets to the next {k}.", f"extend_{k}", maps
     for k in (2, 4, 8):
         sums = [_transpose(matrix) for matrix in _powers(leaders[:k], k, -1, q)]
-        upper = [matrix[k // 2 :] for matrix in sums]
-        tables += [
-            _table(f"From a window to its dual on {k} cosets.", f"dual_{k}", _undo(sums, q), q),
-            _table("From such a dual to its upper half.", f"middle_{k}", upper, q),
-        ]
-    forward = _powers(leaders, COSETS // 2, 1, q)
-    backward = _undo(_powers(leaders, COSETS, 1, q), q)
-    return [
-        *tables,
-        _table("From a limb to its spectrum.", "forward", forward, q),
-        _table("From a spectrum to two limbs.", "backward", backward, q),
-    ]
+        yield f"From a window to its dual on {k} cosets.", f"dual_{k}", _undo(sums, q)
+        yield "From such a dual to its upper half.", f"middle_{k}", [m[k // 2 :] for m in sums]
+    yield "From a limb to its spectrum.", "forward", _powers(leaders, COSETS // 2, 1, q)
+    yield "From a spectrum to two limbs.", "backward", _undo(_powers(leaders, COSETS, 1, q), q)
 
 
-def _section(q: int) -> str:
+def _section(q: int, scale: int) -> str:
+    """`scale` makes up for a factor of the reduction that follows each dense map."""
     omega = next(w for w in range(q) if has_order(w, 3, q))
     leaders = list(range(1, COSETS + 1))
     points = [s * a * omega**k % q for a in leaders for s in (1, -1) for k in range(3)]
@@ -89,10 +84,12 @@ def _section(q: int) -> str:
     parts = [
         f"enum {{ JUMP_OMEGA = {centred(omega, q)} }}; /* of order 3 */",
         emit.array("Each point, then its Barrett companion.", "int16_t", "jump_points", pairs),
-        *_dense_tables(leaders, q),
+        *(_table(*dense, q, scale) for dense in _dense_maps(leaders, q)),
     ]
     return f"#if NTRUP_Q == {q}\n" + "\n".join(parts) + "\n#endif"
 
 
 def outputs() -> dict[str, str]:
-    return emit.header(PATH, __name__, *map(_section, MODULI))
+    path = "families/ntruprime/{}/jump_tables.h"
+    neon = emit.header(path.format("neon"), __name__, *(_section(q, 1) for q in MODULI))
+    return neon | emit.header(path.format("avx2"), __name__, _section(4591, 2**16))

@@ -26,26 +26,36 @@ def karatsuba_blocks(diagonals: list[int]) -> list[list[int]]:
     ]
 
 
-def blocks(root: int, scale: int) -> list[list[int]]:
-    """For the transform by `root`, times `scale`. The last lane of a block is `scale` alone."""
-    assert has_order(root, 17, Q) and has_order(GENERATOR, 16, 17)
+def convolutions(values: list[int], smallest: int) -> list[list[int]]:
+    """Splits the convolution with values[3^k] along z^8 + 1, z^4 + 1, ... down to z^smallest -+ 1.
+
+    Each part is a Toeplitz matrix, given from its top right to its bottom left.
+    """
+    assert has_order(GENERATOR, 16, 17)
     half = pow(2, -1, Q)
-    factor = scale * MONTGOMERY
-    kernel = [pow(root, GENERATOR**k, Q) * factor for k in range(16)]
+    kernel = [values[GENERATOR**k % 17] for k in range(16)]
     parts = []
-    for n in (8, 4, 2):
+    while (n := len(kernel) // 2) >= smallest:
         negacyclic = [centred((kernel[k] - kernel[k + n]) * half, Q) for k in range(n)]
         kernel = [centred((kernel[k] + kernel[k + n]) * half, Q) for k in range(n)]
-        parts.append(karatsuba_blocks([-w for w in negacyclic[1:]] + negacyclic))
-    (mm, ma, mb, am, aa, ab, bm, ba, bb), size_4, size_2 = parts
+        parts.append([-w for w in negacyclic[1:]] + negacyclic)
+    return [*parts, kernel[1:] + kernel]
+
+
+def blocks(root: int, scale: int) -> list[list[int]]:
+    """For the transform by `root`, times `scale`. The last lane of a block is `scale` alone."""
+    assert has_order(root, 17, Q)
+    factor = scale * MONTGOMERY
+    parts = map(karatsuba_blocks, convolutions([root**k * factor for k in range(17)], 2))
+    (mm, ma, mb, am, aa, ab, bm, ba, bb), size_4, size_2, cyclic = parts
     size_8 = [ma, mm, [-w for w in mb], am, bm, aa, ba, ab, bb]
-    in_order_of_use = [*size_8, *size_2, kernel[1:] + kernel, *size_4]
+    in_order_of_use = [*size_8, *size_2, *cyclic, *size_4]
     return [[*block, centred(factor, Q)] for block in in_order_of_use]
 
 
 def outputs() -> dict[str, str]:
     return emit.header(
-        "families/ntruprime/neon/rader17_tables.h",
+        "families/ntruprime/simd/rader17_tables.h",
         __name__,
         emit.array(
             "Row k of Rader's order: 3^k mod 17.",

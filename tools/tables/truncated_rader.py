@@ -1,19 +1,18 @@
 """The constants of the truncated Rader multiplier."""
 
 from tools.tables import emit
-from tools.tables.modular import barrett_scaled, centred, has_order
-from tools.tables.rader17 import MONTGOMERY, OMEGA_3, OMEGA_17, Q, blocks
+from tools.tables.modular import barrett_pair, has_order
+from tools.tables.rader17 import MONTGOMERY, OMEGA_3, OMEGA_17, Q, blocks, convolutions
 
 # Of all scales, this one gives the size-17 transform its smallest constants, and so outputs.
 TIGHT_SCALE = 478
 
 
 def weight(c: int) -> list[int]:
-    return [value for w in (c, -c, c, -c) for value in (centred(w, Q), barrett_scaled(w, Q))]
+    return [value for w in (c, -c, c, -c) for value in barrett_pair(w, Q)]
 
 
-def outputs() -> dict[str, str]:
-    assert has_order(OMEGA_17 * OMEGA_3, 51, Q)
+def neon_tables() -> dict[str, str]:
     scales = [MONTGOMERY * pow(size * TIGHT_SCALE**2, -1, Q) for size in (204, 102)]
     return emit.header(
         "families/ntruprime/neon/truncated_rader_tables.h",
@@ -37,3 +36,39 @@ def outputs() -> dict[str, str]:
             [blocks(OMEGA_17, scale) for scale in scales],
         ),
     )
+
+
+def avx2_tables() -> dict[str, str]:
+    def diagonals(values: list[int]) -> list[int]:
+        parts = convolutions([value * MONTGOMERY for value in values], 4)
+        return [w for part in parts for w in reversed(part)]
+
+    scale = MONTGOMERY * pow(102, -1, Q)
+    return emit.header(
+        "families/ntruprime/avx2/truncated_rader_tables.h",
+        __name__,
+        f"enum {{ OMEGA_3 = {OMEGA_3} }};",
+        emit.array(
+            "For cell 3(i - 1) + j, its weight w17^i w3^j and the companion of that.",
+            "int16_t",
+            "trader_weights",
+            [barrett_pair(OMEGA_17**i * OMEGA_3**j, Q) for i in range(1, 17) for j in range(3)],
+        ),
+        emit.array(
+            "The matrices of w17 modulo z^8 + 1, z^4 + 1 and z^4 - 1, each from its bottom left.",
+            "int16_t",
+            "trader_forward",
+            diagonals([OMEGA_17**k for k in range(17)]),
+        ),
+        emit.array(
+            "The same for 1/w17, less row 0, and times 2^16/102 to undo the other stages.",
+            "int16_t",
+            "trader_backward",
+            diagonals([(pow(OMEGA_17, -k, Q) - 1) * scale for k in range(17)]),
+        ),
+    )
+
+
+def outputs() -> dict[str, str]:
+    assert has_order(OMEGA_17 * OMEGA_3, 51, Q)
+    return neon_tables() | avx2_tables()

@@ -1,4 +1,13 @@
-# x86-64 with AVX2, for P = 761.
+# x86-64 with AVX2, for P = 761. BMI2 serves only SHA-512's rorx.
 ARCH ?= x86_64
-NEEDS := avx2 aes bmi1 bmi2 popcnt
-include $(FAMILY_DIR)/ref/ref.mk
+NEEDS := avx2 aes bmi2
+SIMD := avx2
+MUL ?= avx2/truncated_rader.c
+STAGES ?= trader_radix6_small trader_rader17 trader_matrices trader_radix6 trader_rader17 \
+	trader_products trader_rader17_inverse trader_radix6_inverse trader_fold
+BIG_BY_BIG ?= 1
+MUL_STACK ?= 14336
+INV_STACK ?= 49152
+AES ?= avx2/aes_stream.c
+SHA512 ?= avx2/sha512_blocks.c
+include $(FAMILY_DIR)/simd/simd.mk

@@ -1,6 +1,6 @@
 /* The divsteps themselves, in registers. */
 #include "ct.h"
-#include "jump.h"
+#include "simd/jump.h"
 
 enum { DIVSTEP_BLOCKS = JUMP_BASE / 8 };
 

@@ -2,8 +2,8 @@
  * the pair (w a, a). Two products share these shifts, and a factor x costs nothing. */
 #include <stddef.h>
 
-#include "jump.h"
 #include "jump_tables.h"
+#include "simd/jump.h"
 
 typedef struct {
     int16x8_t wrapped, plain;

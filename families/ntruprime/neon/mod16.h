@@ -5,10 +5,7 @@
 #include <arm_neon.h>
 
 #include "compiler.h"
-#include "params.h"
-
-/* round(w * 2^15 / Q): the companion of a centred constant w in a Barrett multiplication. */
-#define BARRETT_SCALED(w) ((int16_t)(((w) * 65536 + ((w) < 0 ? -Q : Q)) / (2 * Q)))
+#include "simd/mod16_constants.h"
 
 /* Q in every lane, hidden so that the compiler keeps it in a register and keeps each mls whole. */
 INLINE int16x8_t modulus(void)
@@ -63,10 +60,6 @@ INLINE int16x8_t barrett_centre(int16x8_t a)
     int16x8_t scaled = vqdmulhq_s16(a, vdupq_n_s16(((1 << 27) + Q / 2) / Q));
     return vmlsq_s16(a, vrshrq_n_s16(scaled, 12), modulus());
 }
-
-/* -1/Q mod 2^16, by Newton's iteration from Q * Q = 1 mod 8. */
-#define NEWTON_STEP(x) ((x) * (2u - Q * (x)))
-#define MINUS_Q_INVERSE ((int16_t)(0u - NEWTON_STEP(NEWTON_STEP(NEWTON_STEP(1u * Q)))))
 
 /* (low, high)/2^16 mod Q, narrowed to eight lanes.
  * In: |x| + 2^15 Q < 2^31. Out: at most |x|/2^16 + Q/2. */

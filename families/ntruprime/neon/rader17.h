@@ -12,7 +12,7 @@
 #define NTRUPRIME_NEON_RADER17_H
 
 #include "in_order.h"
-#include "rader17_tables.h"
+#include "simd/rader17_tables.h"
 
 _Static_assert(Q == 4591, "the roots of unity are those of 4591");
 

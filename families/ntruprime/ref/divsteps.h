@@ -26,18 +26,6 @@ INLINE void eliminate(int16_t *b, int16_t b_factor, const int16_t *a, int16_t a_
         b[i] = residue(b_factor * b[i] - a_factor * a[i], m);
 }
 
-/* x^(m - 2), which is 1/x unless x = 0. */
-INLINE int16_t invert_scalar(int16_t x, modulus_t m)
-{
-    int16_t power = 1;
-    for (int32_t exponent = m.value - 2; exponent > 0; exponent >>= 1) {
-        if (exponent & 1)
-            power = residue(power * x, m);
-        x = residue(x * x, m);
-    }
-    return power;
-}
-
 /* h = 1/a, returning 0; or h = 0, returning -1, if there is no inverse. */
 INLINE int invert_by_divsteps(int16_t *h, const int16_t *a, modulus_t m)
 {

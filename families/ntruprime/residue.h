@@ -1,6 +1,6 @@
 /* Centred residues modulo Q and 3, without a division. */
-#ifndef NTRUPRIME_REF_RESIDUE_H
-#define NTRUPRIME_REF_RESIDUE_H
+#ifndef NTRUPRIME_RESIDUE_H
+#define NTRUPRIME_RESIDUE_H
 
 #include <stdint.h>
 
@@ -29,6 +29,18 @@ INLINE int32_t nearest_quotient(int32_t x, modulus_t m)
 INLINE int16_t residue(int32_t x, modulus_t m)
 {
     return (int16_t)(x - m.value * nearest_quotient(x, m));
+}
+
+/* x^(m - 2), which is 1/x unless x = 0. */
+INLINE int16_t invert_scalar(int16_t x, modulus_t m)
+{
+    int16_t power = 1;
+    for (int32_t exponent = m.value - 2; exponent > 0; exponent >>= 1) {
+        if (exponent & 1)
+            power = residue(power * x, m);
+        x = residue(x * x, m);
+    }
+    return power;
 }
 
 #endif

@@ -5,61 +5,14 @@
  * do not fill whole vectors, the final vector overlaps the one before it: no access leaves the
  * string. Passes of fewer than eight pairs are scalar.
  */
-#include <arm_neon.h>
-
-#include "codec_tables.h"
-#include "compiler.h"
+#include "codec_lanes.h"
 #include "ct.h"
 #include "poly.h"
 
-/* What an array holds: digits, or the coefficients step*digit - HALF_Q, with these steps. */
-typedef enum { CODEC_DIGITS = 0, CODEC_RQ = 1, CODEC_ROUNDED = 3 } codec_form;
-
 enum {
-    CODEC_THIRD = 10923, /* 2^15/3, close enough to round any coefficient correctly */
     CODEC_PAIRS = PADDED / 2,
     CODEC_BATCH = 32, /* pairs that are decoded together */
 };
-
-INLINE int16x8_t codec_to_digits(int16x8_t v, codec_form form)
-{
-    if (form == CODEC_ROUNDED)
-        return vaddq_s16(vqrdmulhq_n_s16(v, CODEC_THIRD), vdupq_n_s16(HALF_Q / 3));
-    return form == CODEC_RQ ? vaddq_s16(v, vdupq_n_s16(HALF_Q)) : v;
-}
-
-INLINE int16x8_t codec_from_digits(uint16x8_t digits, codec_form form)
-{
-    int16x8_t v = vreinterpretq_s16_u16(digits);
-    if (form == CODEC_ROUNDED)
-        v = vmulq_n_s16(v, 3);
-    return form == CODEC_DIGITS ? v : vsubq_s16(v, vdupq_n_s16(HALF_Q));
-}
-
-/* Four pairs, read as the words even + 2^16 odd, to even + radix*odd. */
-INLINE uint32x4_t codec_merge_words(const int16_t *in, uint32_t radix, codec_form form)
-{
-    uint32x4_t words = vreinterpretq_u32_s16(codec_to_digits(vld1q_s16(in), form));
-    return vmlaq_n_u32(words, vshrq_n_u32(words, 16), radix - 65536);
-}
-
-/* Merges pairs i to i + 7. */
-INLINE void codec_merge_eight(int16_t *out, uint8_t *bytes, const int16_t *in, int i,
-                              const codec_level *level, codec_form form)
-{
-    uint32x4_t first = codec_merge_words(in + 2 * i, level->divisor.radix, form);
-    uint32x4_t second = codec_merge_words(in + 2 * i + 8, level->divisor.radix, form);
-    uint16x8_t low = vuzp1q_u16(vreinterpretq_u16_u32(first), vreinterpretq_u16_u32(second));
-    uint16x8_t rest = low;
-    if (level->bytes == 2) {
-        vst1q_u8(bytes + 2 * i, vreinterpretq_u8_u16(low));
-        rest = vuzp2q_u16(vreinterpretq_u16_u32(first), vreinterpretq_u16_u32(second));
-    } else if (level->bytes == 1) {
-        vst1_u8(bytes + i, vmovn_u16(low));
-        rest = vshrn_high_n_u32(vshrn_n_u32(first, 8), second, 8);
-    }
-    vst1q_s16(out + i, vreinterpretq_s16_u16(rest));
-}
 
 /* Writes the low `count` <= 2 bytes of value, and returns the rest of it. */
 INLINE int16_t codec_emit(uint8_t *bytes, int32_t value, int count)
@@ -91,7 +44,9 @@ INLINE void codec_encode(uint8_t *bytes, const int16_t *f, const codec_schedule 
                          codec_form form)
 {
     int16_t digits[2][CODEC_PAIRS] ALIGNED;
-    int16_t last = vgetq_lane_s16(codec_to_digits(vld1q_dup_s16(f + P - 1), form), 0);
+    int16_t last = (int16_t)(f[P - 1] + HALF_Q);
+    if (form == CODEC_ROUNDED)
+        last = (int16_t)((last * CODEC_THIRD + 16384) >> 15);
     UNROLL
     for (int pass = 0; pass < schedule->count; pass++) {
         const codec_level *level = &schedule->levels[pass];
@@ -112,51 +67,18 @@ INLINE int codec_start(int k, int count)
     return k + 8 <= count ? k : count - 8;
 }
 
-/* The quotients of four values. The operator takes a shift that is not a literal. */
-INLINE uint32x4_t codec_divide_words(uint16x8_t values, codec_divisor divisor)
-{
-    int32x4_t scaled = vqdmulhq_n_s32(vreinterpretq_s32_u16(values), divisor.reciprocal);
-    return vreinterpretq_u32_s32(scaled) >> divisor.shift;
-}
-
-/* Splits pairs i to i + 7. A malformed string can take a quotient past the radix, but not past
- * twice the radix. */
-INLINE int16x8x2_t codec_split_eight(const uint8_t *bytes, const int16_t *in, int i,
-                                     const codec_level *level, codec_form form)
-{
-    uint16x8_t rest = vreinterpretq_u16_s16(vld1q_s16(in + i));
-    uint16x8_t low = rest, high = vdupq_n_u16(0);
-    if (level->bytes == 2) {
-        low = vreinterpretq_u16_u8(vld1q_u8(bytes + 2 * i));
-        high = rest;
-    } else if (level->bytes == 1) {
-        low = vaddw_u8(vshlq_n_u16(rest, 8), vld1_u8(bytes + i));
-        high = vshrq_n_u16(rest, 8);
-    }
-    uint16x8_t quotient =
-        vmovn_high_u32(vmovn_u32(codec_divide_words(vzip1q_u16(low, high), level->divisor)),
-                       codec_divide_words(vzip2q_u16(low, high), level->divisor));
-    uint16x8_t radix = vdupq_n_u16(level->divisor.radix);
-    int16x8_t even = codec_from_digits(vmlsq_u16(low, quotient, radix), form);
-    int16x8_t odd = codec_from_digits(vminq_u16(quotient, vsubq_u16(quotient, radix)), form);
-    return (int16x8x2_t){{vzip1q_s16(even, odd), vzip2q_s16(even, odd)}};
-}
-
 /* Splits `count` pairs from pair i on, where count <= CODEC_BATCH. The stores come last, so that
  * the compiler can interleave the long chains of the vectors. */
 INLINE void codec_split_batch(int16_t *out, const uint8_t *bytes, const int16_t *in, int i,
                               int count, const codec_level *level, codec_form form)
 {
-    int16x8x2_t split[CODEC_BATCH / 8];
+    codec_sixteen split[CODEC_BATCH / 8];
     UNROLL
     for (int k = 0; k < count; k += 8)
         split[k >> 3] = codec_split_eight(bytes, in, i + codec_start(k, count), level, form);
     UNROLL
-    for (int k = 0; k < count; k += 8) {
-        int16_t *to = out + 2 * (i + codec_start(k, count));
-        vst1q_s16(to, split[k >> 3].val[0]);
-        vst1q_s16(to + 8, split[k >> 3].val[1]);
-    }
+    for (int k = 0; k < count; k += 8)
+        codec_store(out + 2 * (i + codec_start(k, count)), split[k >> 3]);
 }
 
 /* rest, followed by `count` <= 2 bytes. */

@@ -4,10 +4,11 @@
  * on (F, G) is a multiple of the reversal of 1/f. Dividing both by F changes no step, so the steps
  * here start from (1, S), for the series S = G/F. As in Berlekamp and Massey's algorithm, only the
  * column (v, r) is then needed: after n steps, (x v S, r S) / x^n gives the state. That column
- * never passes degree P. It is cut into limbs of 192 coefficients, and each round does this:
+ * never passes degree P. It is cut into limbs of JUMP_STEPS coefficients, and each round does
+ * this:
  *
- *   jump_apply, jump_middle   the next 192 coefficients of the state, from the column and S
- *   jump_192                  the matrix of the next 192 steps, from two jumps of 96, 48, 24
+ *   jump_apply, jump_middle   the next limb of the state, from the column and S
+ *   jump_8                    the matrix of the next JUMP_STEPS steps, from two half jumps
  *   multiply_column           that matrix times the column
  *
  * Matrices stay transformed from the first jumps to the last, and each spectrum of a limb serves in
@@ -15,8 +16,10 @@
  */
 #include <string.h>
 
+#include "ct.h"
 #include "jump.h"
 #include "poly.h"
+#include "residue.h"
 
 enum {
     INV_JUMPS = (2 * P - 1 + JUMP_STEPS - 1) / JUMP_STEPS,
@@ -26,32 +29,33 @@ enum {
 };
 
 _Static_assert(JUMP_REDUCED(2 * JUMP_COEFF) <= JUMP_COEFF, "the series must not grow");
-_Static_assert(JUMP_NARROWED(INT32_MAX) < 3 * HALF_Q, "one correction must centre the result");
+_Static_assert(32LL * JUMP_COEFF * JUMP_COEFF <= 1 << 30, "residue must take sixteen products");
 
-typedef int16x8_t limb_spectra[2 * JUMP_POINTS];          /* one limb of v, then of r */
-typedef int16x8_t limb_row[(JUMP_LIMBS + 1) * JUMP_LIMB]; /* v or r, within 2 JUMP_COEFF */
+typedef jump_block limb_spectra[2 * JUMP_POINTS];          /* one limb of v, then of r */
+typedef jump_block limb_row[(JUMP_LIMBS + 1) * JUMP_LIMB]; /* v or r, within 2 JUMP_COEFF */
 
-/* Takes n steps on n coefficients of f and g, for the n in its name, and returns the new delta.
- * Writes the matrix as spectra on n/24 cosets, enough for a product with another of its size. */
-typedef int32_t jump_function(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
+/* Takes n * JUMP_BASE steps, for the n in its name, on as many coefficients of f and g. Returns the
+ * new delta, and writes the matrix as spectra on n cosets, enough for a product with another of its
+ * size. */
+typedef int32_t jump_function(jump_block *matrix, const jump_block *f, const jump_block *g,
                               int32_t delta);
 
-INLINE int32_t jump_24(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g, int32_t delta)
+INLINE int32_t jump_1(jump_block *matrix, const jump_block *f, const jump_block *g, int32_t delta)
 {
-    int16x8_t coefficients[4 * JUMP_BASE / 8];
+    jump_block coefficients[4 * JUMP_BASE / JUMP_LANES];
     delta = jump_divsteps(coefficients, f, g, delta);
     jump_base_spectra(matrix, coefficients);
     return delta;
 }
 
 /* A jump from two half jumps, whose matrices have this many cosets and go to halves. */
-INLINE int32_t jump_twice(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g, int32_t delta,
-                          jump_function *half_jump, int16x8_t *halves, int cosets)
+INLINE int32_t jump_twice(jump_block *matrix, const jump_block *f, const jump_block *g,
+                          int32_t delta, jump_function *half_jump, jump_block *halves, int cosets)
 {
     int points = 6 * cosets;
-    int16x8_t *first = halves, *second = halves + 4 * points;
+    jump_block *first = halves, *second = halves + 4 * points;
     /* The result's space is free until both half jumps are done. */
-    int16x8_t *duals = matrix, *applied = matrix + 2 * points, *next = matrix + 4 * points;
+    jump_block *duals = matrix, *applied = matrix + 2 * points, *next = matrix + 4 * points;
 
     jump_dual(duals, f, cosets);
     jump_dual(duals + points, g, cosets);
@@ -66,45 +70,45 @@ INLINE int32_t jump_twice(int16x8_t *matrix, const int16x8_t *f, const int16x8_t
     return delta;
 }
 
-static NOINLINE int32_t jump_48(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
-                                int32_t delta)
+static NOINLINE int32_t jump_2(jump_block *matrix, const jump_block *f, const jump_block *g,
+                               int32_t delta)
 {
-    int16x8_t halves[2 * 4 * 6];
-    return jump_twice(matrix, f, g, delta, jump_24, halves, 1);
+    jump_block halves[2 * 4 * 6];
+    return jump_twice(matrix, f, g, delta, jump_1, halves, 1);
 }
 
-static NOINLINE int32_t jump_96(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
-                                int32_t delta)
+static NOINLINE int32_t jump_4(jump_block *matrix, const jump_block *f, const jump_block *g,
+                               int32_t delta)
 {
-    int16x8_t halves[2 * 4 * 12];
-    return jump_twice(matrix, f, g, delta, jump_48, halves, 2);
+    jump_block halves[2 * 4 * 12];
+    return jump_twice(matrix, f, g, delta, jump_2, halves, 2);
 }
 
-static NOINLINE int32_t jump_192(int16x8_t *matrix, const int16x8_t *f, const int16x8_t *g,
-                                 int32_t delta)
+static NOINLINE int32_t jump_8(jump_block *matrix, const jump_block *f, const jump_block *g,
+                               int32_t delta)
 {
-    int16x8_t halves[2 * 4 * 24];
-    return jump_twice(matrix, f, g, delta, jump_96, halves, 4);
+    jump_block halves[2 * 4 * 24];
+    return jump_twice(matrix, f, g, delta, jump_4, halves, 4);
 }
 
 /* terms[i] is the constant term of x^i f in Rq, within JUMP_COEFF. S starts at terms[1]. */
-static void inv_constant_terms(int16_t terms[INV_STEPS + 8], const int16_t *f)
+static void inv_constant_terms(int16_t terms[INV_STEPS + JUMP_LANES], const int16_t *f)
 {
     terms[0] = f[0];
     for (int i = 1; i < P; i++)
         terms[i] = f[P - i];
-    for (int i = P; i <= INV_STEPS; i += 8) {
-        int16x8_t sum = vaddq_s16(vld1q_s16(terms + i - P), vld1q_s16(terms + i - P + 1));
-        vst1q_s16(terms + i, barrett_reduce(sum));
+    for (int i = P; i <= INV_STEPS; i += JUMP_LANES) {
+        jump_block sum = block_add(block_load(terms + i - P), block_load(terms + i - P + 1));
+        block_store(terms + i, barrett_reduce(sum));
     }
 }
 
 /* The first rows of matrix * column, as coefficients. Only new_limbs limbs are nonzero. */
-static void multiply_column(limb_row *out, int rows, const int16x8_t *matrix,
-                            const int16x8_t *column, int limbs, int new_limbs)
+static void multiply_column(limb_row *out, int rows, const jump_block *matrix,
+                            const jump_block *column, int limbs, int new_limbs)
 {
     for (int row = 0; row < rows; row++)
-        memset(out[row], 0, JUMP_LIMB * sizeof(int16x8_t));
+        memset(out[row], 0, JUMP_LIMB * sizeof(jump_block));
     for (int i = 0; i < limbs; i++) {
         limb_spectra product;
         jump_update(product, JUMP_POINTS, matrix, column + 2 * JUMP_POINTS * i, JUMP_POINTS);
@@ -114,7 +118,7 @@ static void multiply_column(limb_row *out, int rows, const int16x8_t *matrix,
     }
 }
 
-static NOINLINE void advance_column(int16x8_t *column, const int16x8_t *matrix, int limbs)
+static NOINLINE void advance_column(jump_block *column, const jump_block *matrix, int limbs)
 {
     limb_row rows[2];
     int new_limbs = limbs < JUMP_LIMBS ? limbs + 1 : limbs;
@@ -125,7 +129,7 @@ static NOINLINE void advance_column(int16x8_t *column, const int16x8_t *matrix, 
 }
 
 /* h = the reversal of the last v, within 2 JUMP_COEFF. */
-static NOINLINE void finish_column(int16_t *h, const int16x8_t *column, const int16x8_t *matrix)
+static NOINLINE void finish_column(int16_t *h, const jump_block *column, const jump_block *matrix)
 {
     limb_row blocks;
     int16_t v[INV_SURPLUS + P];
@@ -138,22 +142,25 @@ static NOINLINE void finish_column(int16_t *h, const int16x8_t *column, const in
 
 /* The state is (u + x v S, q + r S) / x^n, where u and q end below x^n, unless no step has yet
  * swapped. Then v = 0 and f is a constant, whose value does not matter; otherwise f(0) != 0. */
-INLINE int16x8_t restore_constant(int16x8_t f, int16x8_t one)
+INLINE void restore_constant(jump_block *f)
 {
-    return vbslq_s16(vceqzq_s16(f), one, f);
+    int16_t constant;
+    memcpy(&constant, f, sizeof constant);
+    constant |= (int16_t)(1 & ~ct_nonzero_mask((uint16_t)constant));
+    memcpy(f, &constant, sizeof constant);
 }
 
 /* h = a multiple of 1/f, given the series S. */
 static NOINLINE void run_jumps(int16_t *h, const int16_t *series)
 {
     /* Limb i meets the window that starts i limbs earlier, so the duals are stored backwards. */
-    int16x8_t duals[(INV_JUMPS - 1) * JUMP_POINTS], *dual = duals + (INV_JUMPS - 1) * JUMP_POINTS;
-    int16x8_t column[JUMP_LIMBS * 2 * JUMP_POINTS], matrix[4 * JUMP_POINTS];
-    int16x8_t one = vsetq_lane_s16(1, vdupq_n_s16(0), 0);
-    int16x8_t state[2 * JUMP_LIMB] = {one}, *f = state, *g = state + JUMP_LIMB;
+    jump_block duals[(INV_JUMPS - 1) * JUMP_POINTS], *dual = duals + (INV_JUMPS - 1) * JUMP_POINTS;
+    jump_block column[JUMP_LIMBS * 2 * JUMP_POINTS], matrix[4 * JUMP_POINTS];
+    jump_block state[2 * JUMP_LIMB] = {0}, *f = state, *g = state + JUMP_LIMB;
 
+    restore_constant(f);
     memcpy(g, series, JUMP_STEPS * sizeof *series);
-    int32_t delta = jump_192(matrix, f, g, 1);
+    int32_t delta = jump_8(matrix, f, g, 1);
     memcpy(column, matrix + 2 * JUMP_POINTS, sizeof(limb_spectra));
 
     ROLLED
@@ -164,51 +171,33 @@ static NOINLINE void run_jumps(int16_t *h, const int16_t *series)
         jump_dual(dual, state, JUMP_COSETS);
         jump_apply(matrix, column, dual, limbs, JUMP_POINTS);
         jump_middle(state, matrix, JUMP_COSETS);
-        f[0] = restore_constant(f[0], one);
-        delta = jump_192(matrix, f, g, delta);
+        restore_constant(f);
+        delta = jump_8(matrix, f, g, delta);
         if (done + 1 < INV_JUMPS)
             advance_column(column, matrix, limbs);
     }
     finish_column(h, column, matrix);
 }
 
-INLINE int16x8_t inv_product(int16x8_t a, int16x8_t b)
-{
-    return wide_narrow(wide_mul(a, b));
-}
-
-/* a^(Q-2), which is 1/a, or 0. */
-static int16x8_t inv_reciprocal(int16x8_t a)
-{
-    int16x8_t power = vdupq_n_s16(1);
-    for (int exponent = Q - 2; exponent; exponent >>= 1) {
-        if (exponent & 1)
-            power = inv_product(power, a);
-        a = inv_product(a, a);
-    }
-    return power;
-}
-
 /* Divides h by the constant h*f, and centres it. */
 static void inv_remove_scale(int16_t *h, const int16_t *terms)
 {
-    int32x4_t sum = vdupq_n_s32(0);
-    for (int i = 0; i < PADDED; i += 8)
-        sum = vpadalq_s16(sum, inv_product(vld1q_s16(h + i), vld1q_s16(terms + i)));
-    sum = vdupq_n_s32(vaddvq_s32(sum));
-    int16x8_t scale = inv_reciprocal(wide_narrow((wide_sum){sum, sum}));
-
-    for (int i = 0; i < PADDED; i += 8) {
-        int16x8_t a = inv_product(vld1q_s16(h + i), scale);
-        uint16x8_t above = vcgtq_s16(a, vdupq_n_s16(HALF_Q));
-        uint16x8_t below = vcltq_s16(a, vdupq_n_s16(-HALF_Q));
-        vst1q_s16(h + i, vmlaq_s16(a, vreinterpretq_s16_u16(vsubq_u16(above, below)), modulus()));
+    int32_t total = 0;
+    for (int i = 0; i < PADDED; i += 16) {
+        int32_t sum = 0;
+        for (int k = 0; k < 16; k++)
+            sum += h[i + k] * terms[i + k];
+        total += residue(sum, MOD_Q);
     }
+    int16_t scale = invert_scalar(residue(total, MOD_Q), MOD_Q);
+    int16_t companion = (int16_t)nearest_quotient(scale * 32768, MOD_Q);
+    for (int i = 0; i < PADDED; i += JUMP_LANES)
+        block_store(h + i, block_centre(block_times(block_load(h + i), scale, companion)));
 }
 
 void rq_inv(int16_t *h, const int16_t *f)
 {
-    int16_t terms[INV_STEPS + 8];
+    int16_t terms[INV_STEPS + JUMP_LANES];
     inv_constant_terms(terms, f);
     run_jumps(h, terms + 1);
     inv_remove_scale(h, terms);
