@@ -4,6 +4,13 @@
 
 #include "sha512_blocks.h"
 
+/* Keeps the sums in the order written, which is that in which their terms are ready. */
+INLINE uint64_t sha512_settle(uint64_t x)
+{
+    __asm__ volatile("" : "+r"(x));
+    return x;
+}
+
 /* Round t, where word is K[t] + W[t]. The variables a to h stay where they are in v, and their
  * names move: a is v[-t mod 8]. */
 INLINE void sha512_round(uint64_t v[8], unsigned t, uint64_t word)
@@ -14,9 +21,9 @@ INLINE void sha512_round(uint64_t v[8], unsigned t, uint64_t word)
     uint64_t sum1 = sha512_rotate(e, 14) ^ sha512_rotate(e, 18) ^ sha512_rotate(e, 41);
     uint64_t choice = g ^ (e & (f ^ g));
     uint64_t majority = b ^ ((a ^ b) & (b ^ c));
-    uint64_t t1 = h + word + choice + sum1;
-    v[(3 - t) & 7] = d + t1;
-    v[(7 - t) & 7] = t1 + majority + sum0;
+    uint64_t t1 = sha512_settle(sha512_settle(sha512_settle(h + word) + choice) + sum1);
+    v[(3 - t) & 7] = sha512_settle(d + t1);
+    v[(7 - t) & 7] = sha512_settle(sha512_settle(t1 + majority) + sum0);
 }
 
 #endif

@@ -60,49 +60,58 @@ INLINE __m256i trits_of_nibbles(__m256i x)
     return _mm256_shuffle_epi8(ymm_load_twice(residues), x);
 }
 
-/* The values of eight rows: sums[k & 1] has the sum over j < MOD3_RUN of t[k - j] * v[j]. */
-INLINE void run_of_products(__m256i sums[2], const int32_t *t, const int32_t *v)
+/* A vector for each eight limbs of the result and each parity of a limb. */
+typedef __m256i limb_rows[MOD3_ROWS / 8][2];
+
+/* Row k is the sum over j < MOD3_RUN of t[k - j] * v[j]. v stays in registers. */
+static NOINLINE void run_of_products(limb_rows sums, const int32_t *t, const int32_t *v)
 {
-    __m256i diagonals = ymm_load(t + 1);
-    sums[0] = sums[1] = _mm256_setzero_si256();
+    __m256i limbs[MOD3_RUN];
     UNROLL
-    for (int j = 0; j < MOD3_RUN; j++) {
-        __m256i limb = _mm256_set1_epi32(v[j]);
-        sums[1] = _mm256_add_epi64(sums[1], _mm256_mul_epi32(diagonals, limb));
-        diagonals = ymm_load(t - j);
-        YMM_PIN(diagonals);
-        sums[0] = _mm256_add_epi64(sums[0], _mm256_mul_epi32(diagonals, limb));
-        YMM_PIN(sums[0]);
-        YMM_PIN(sums[1]);
+    for (int j = 0; j < MOD3_RUN; j++)
+        limbs[j] = _mm256_set1_epi32(v[j]);
+    ROLLED
+    for (int k = 0; k < MOD3_ROWS / 8; k++, t += 8) {
+        __m256i diagonals = ymm_load(t + 1), even = _mm256_setzero_si256(), odd = even;
+        UNROLL
+        for (int j = 0; j < MOD3_RUN; j++) {
+            odd = _mm256_add_epi64(odd, _mm256_mul_epi32(diagonals, limbs[j]));
+            YMM_PIN(odd);
+            diagonals = ymm_load(t - j);
+            YMM_PIN(diagonals);
+            even = _mm256_add_epi64(even, _mm256_mul_epi32(diagonals, limbs[j]));
+            YMM_PIN(even);
+        }
+        sums[k][0] = even;
+        sums[k][1] = odd;
+    }
+}
+
+/* Adds a run's even and odd coefficients to their bytes. Each is within +-96, and the offset adds
+ * 0x66 to it, a multiple of 3 that keeps every byte from borrowing or carrying. */
+INLINE void add_run(limb_rows bytes[2], limb_rows at_plus, limb_rows at_minus)
+{
+    for (int k = 0; k < MOD3_ROWS / 8; k++) {
+        UNROLL
+        for (int i = 0; i < 2; i++) {
+            __m256i raised = _mm256_add_epi64(at_plus[k][i], _mm256_set1_epi8(-52));
+            __m256i even = _mm256_srli_epi64(_mm256_add_epi64(raised, at_minus[k][i]), 1);
+            __m256i odd = _mm256_srli_epi64(_mm256_sub_epi64(raised, at_minus[k][i]), 5);
+            bytes[0][k][i] = _mm256_add_epi8(bytes[0][k][i], add_nibbles(even));
+            bytes[1][k][i] = _mm256_add_epi8(bytes[1][k][i], add_nibbles(odd));
+        }
     }
 }
 
 /* Writes 8 * MOD3_ROWS coefficients. A product of limbs has 15, so neighbours overlap. */
-static NOINLINE void toeplitz_limbs(int8_t *rows, int32_t t[2][MOD3_DIAGONALS],
-                                    int32_t v[2][MOD3_COLUMNS])
+INLINE void collect_rows(int8_t *rows, limb_rows bytes[2])
 {
-    __m256i carried[2] = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+    __m256i carried[2] = {_mm256_setzero_si256(), _mm256_setzero_si256()}, trits[2];
     ROLLED
-    for (int k = 0; k < MOD3_ROWS; k += 8) {
-        __m256i bytes[2][2] = {0}, trits[2]; /* by the parity of a coefficient, then of its limb */
-        ROLLED
-        for (int j = 0; j < MOD3_RUN * MOD3_RUNS; j += MOD3_RUN) {
-            __m256i plus[2], minus[2];
-            run_of_products(plus, t[0] + MOD3_COLUMNS + k - j, v[0] + j);
-            run_of_products(minus, t[1] + MOD3_COLUMNS + k - j, v[1] + j);
-            /* A coefficient is within +-96. The offset adds 0x66, a multiple of 3, to each. */
-            UNROLL
-            for (int i = 0; i < 2; i++) {
-                __m256i raised = _mm256_add_epi64(plus[i], _mm256_set1_epi8(-52));
-                __m256i even = _mm256_srli_epi64(_mm256_add_epi64(raised, minus[i]), 1);
-                __m256i odd = _mm256_srli_epi64(_mm256_sub_epi64(raised, minus[i]), 5);
-                bytes[0][i] = _mm256_add_epi8(bytes[0][i], add_nibbles(even));
-                bytes[1][i] = _mm256_add_epi8(bytes[1][i], add_nibbles(odd));
-            }
-        }
+    for (int k = 0; k < MOD3_ROWS / 8; k++, rows += 64) {
         UNROLL
         for (int parity = 0; parity < 2; parity++) {
-            __m256i a = add_nibbles(bytes[parity][0]), b = add_nibbles(bytes[parity][1]);
+            __m256i a = add_nibbles(bytes[parity][k][0]), b = add_nibbles(bytes[parity][k][1]);
             __m256i turned =
                 _mm256_permutevar8x32_epi32(b, _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
             __m256i sum = _mm256_add_epi8(a, _mm256_blend_epi32(turned, carried[parity], 1));
@@ -111,9 +120,22 @@ static NOINLINE void toeplitz_limbs(int8_t *rows, int32_t t[2][MOD3_DIAGONALS],
         }
         __m256i low = _mm256_unpacklo_epi8(trits[0], trits[1]);
         __m256i high = _mm256_unpackhi_epi8(trits[0], trits[1]);
-        ymm_store(rows + 8 * k, _mm256_permute2x128_si256(low, high, 0x20));
-        ymm_store(rows + 8 * k + 32, _mm256_permute2x128_si256(low, high, 0x31));
+        ymm_store(rows, _mm256_permute2x128_si256(low, high, 0x20));
+        ymm_store(rows + 32, _mm256_permute2x128_si256(low, high, 0x31));
     }
+}
+
+static NOINLINE void toeplitz_limbs(int8_t *rows, int32_t t[2][MOD3_DIAGONALS],
+                                    int32_t v[2][MOD3_COLUMNS])
+{
+    limb_rows bytes[2] = {0}, at_plus, at_minus;
+    ROLLED
+    for (int j = 0; j < MOD3_RUN * MOD3_RUNS; j += MOD3_RUN) {
+        run_of_products(at_plus, t[0] + MOD3_COLUMNS - j, v[0] + j);
+        run_of_products(at_minus, t[1] + MOD3_COLUMNS - j, v[1] + j);
+        add_run(bytes, at_plus, at_minus);
+    }
+    collect_rows(rows, bytes);
 }
 
 /* In: within +-2. */

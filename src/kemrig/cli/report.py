@@ -1,4 +1,4 @@
-"""kemrig report and kemrig compare."""
+"""kemrig report, kemrig compare and kemrig calibrate."""
 
 import gc
 import math
@@ -129,3 +129,26 @@ def compare(
     changes = comparison.compare(before, after, threshold / 100)
     console.result(markdown(changes, before, after, threshold / 100))
     console.conclude([], [], failed=comparison.failed(changes, after))
+
+
+def calibrate(
+    measured: Annotated[Path, Argument(metavar="MEASURED_RUN", show_default=False)],
+    estimated: Annotated[Path, Argument(metavar="ESTIMATED_RUN", show_default=False)],
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a plot too: .svg, .pdf or .png.")
+    ] = None,
+) -> None:
+    """Print the estimator's errors against a board's run of the same code, in Markdown."""
+    from kemrig import calibration, store
+    from kemrig.report import calibration as rendering
+
+    form = plot.suffix[1:].lower() if plot else ""
+    if plot:
+        if form not in PLOT_FORMATS:
+            raise unknown_name("plot format", form, PLOT_FORMATS)
+        _protect(plot, [measured, estimated])
+    found = calibration.of_runs(store.load(measured), store.load(estimated))
+    if plot:
+        plot.parent.mkdir(parents=True, exist_ok=True)
+        plot.write_bytes(rendering.plot(found, form))
+    console.result(rendering.markdown(found))

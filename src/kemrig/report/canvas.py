@@ -33,7 +33,7 @@ def panels(
     figure.text(0.01, 0.06 / total, "\n".join(lines), size=7, color="#444444", va="bottom")
     box = {"left": left / width, "right": 0.975, "top": 1 - above / total, "bottom": below / total}
     axes = list(figure.subplots(1, count, squeeze=False, gridspec_kw=box | {"wspace": 0.2})[0])
-    for panel, name in zip(axes, OPERATIONS if count > 1 else [""], strict=True):
+    for panel, name in zip(axes, OPERATIONS if count == 3 else [""] * count, strict=True):
         panel.set_title(name)
     return figure, axes
 

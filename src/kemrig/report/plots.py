@@ -1,5 +1,6 @@
 """Plots of our own rows. Each stays within one machine, and says under itself what produced it."""
 
+import contextlib
 import io
 import math
 import warnings
@@ -42,21 +43,27 @@ class Plot:
     files: dict[str, bytes]  # by format
 
 
-def drawn(rows: Sequence[Row], history: History, formats: Sequence[str]) -> list[Plot]:
-    plots: list[Plot] = []
+@contextlib.contextmanager
+def house_style() -> Iterator[None]:
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def drawn(rows: Sequence[Row], history: History, formats: Sequence[str]) -> list[Plot]:
+    plots: list[Plot] = []
+    with house_style():
         for group in by_place([row for row in rows if not row.cited], "operation"):
             for kind, figure in _figures(group, history):
                 name = f"{kind}-{plain_name(group[0].setup.place.platform)}"
                 if name in (plot.name for plot in plots):  # two machines, both called native
                     name += f".{len(plots)}"
-                files = {form: _saved(figure, form) for form in formats}
+                files = {form: saved(figure, form) for form in formats}
                 plots.append(Plot(name, str(figure.get_label()), files))
     return plots
 
 
-def _saved(figure: Figure, form: str) -> bytes:
+def saved(figure: Figure, form: str) -> bytes:
     stream = io.BytesIO()
     figure.savefig(stream, format=form, dpi=130, metadata=_NO_DATES[form])
     return stream.getvalue()
