@@ -44,6 +44,12 @@ def needs(*programs):
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
 
 
+needs_avx2 = pytest.mark.skipif(
+    sys.platform != "linux" or " avx2 " not in Path("/proc/cpuinfo").read_text(),
+    reason="needs AVX2",
+)
+
+
 def write_variant(workspace, name, settings="", files=None, scheme="sntrup761", recipe="ref/ref"):
     """A variant in the workspace: a recipe, more lines for its Makefile, and its own files."""
     directory = workspace / "crypto_kem" / scheme / name

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -210,7 +211,7 @@ def test_a_board_that_stays_throttled_gives_no_figure_unless_asked(tmp_path, ser
     assert not list(tmp_path.glob("results/*.json"))
     measurement, table = stored(tmp_path, "--keep-throttled")
     assert measurement["hardware"]["throttled"] is True
-    assert "throttled" in table.lower()
+    assert re.search(r"(?<!not )throttled", table.lower())
 
 
 def test_a_core_that_is_not_there(tmp_path, server):

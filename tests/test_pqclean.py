@@ -1,10 +1,7 @@
 """PQClean's real code: as drop-ins, and as an oracle that shares no line with ours."""
 
-import platform
-from pathlib import Path
-
 import pytest
-from support import ROOT, kemrig, needs
+from support import ROOT, kemrig, needs, needs_avx2
 
 from tools import pqclean
 
@@ -30,10 +27,9 @@ def test_clean_gives_our_bytes_and_our_rejection_secrets(scheme):
 
 
 @needs("gcc")
+@needs_avx2
 @pytest.mark.parametrize("scheme", ["ntrulpr761", "ntruhps2048509", "ml-kem-512"])
 def test_avx2(scheme):
-    if platform.machine() != "x86_64" or "avx2" not in Path("/proc/cpuinfo").read_text():
-        pytest.skip("needs AVX2")
     check(scheme, "avx2", "-p", "native", "-o", "O1")
 
 

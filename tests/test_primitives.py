@@ -1,4 +1,4 @@
-"""The symmetric primitives of common/, in every implementation, against hashlib and OpenSSL."""
+"""The primitives of common/, in every implementation, against hashlib and OpenSSL."""
 
 import hashlib
 import random
@@ -6,7 +6,6 @@ import select
 import shutil
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
 import unicorn
@@ -14,18 +13,20 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROOT, needs_avx2
 from unicorn import arm_const
 
-ROOT = Path(__file__).parents[1]
 COMMON = ROOT / "common"
 CROSS = "aarch64-linux-gnu-gcc"
-SLOTS = ["sha512_blocks.c", "aes_stream.c", "keccak_f1600.c"]
+WARNED = ["-Wall", "-Wextra", "-Werror", f"-I{COMMON}"]
+SLOTS = ["sha512_blocks.c", "aes_stream.c", "keccak_f1600.c", "sort.c"]
 SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c", "fips202x2.c"]
-# Directory of the slot files, compiler, its flags, and the CPU that QEMU emulates.
+# Directory of the slot files that are not the portable ones, compiler, its flags, and the CPU that QEMU emulates.
 BUILDS = {
     "portable": (".", "cc", [], None),
     "neon": ("neon", CROSS, ["-march=armv8-a"], "cortex-a72"),
     "armv8": ("armv8", CROSS, ["-march=armv8.2-a+crypto+sha3"], "max"),
+    "avx2": ("avx2", "cc", ["-mavx2", "-maes", "-mbmi2"], None),
 }
 SHAKES = [("shake128", 168), ("shake256", 136)]
 
@@ -104,17 +105,9 @@ class Driver:
         for tool in [compiler, *emulator[:1]]:
             if not shutil.which(tool):
                 pytest.skip(f"{tool} is not installed")
-        sources = [*SOURCES, *(f"{slots}/{name}" for name in SLOTS)]
-        command = [
-            compiler,
-            "-std=c11",
-            "-O2",
-            "-Wall",
-            "-Wextra",
-            "-Werror",
-            f"-I{COMMON}",
-            *flags,
-        ]
+        own = [f"{slots}/{name}" if (COMMON / slots / name).exists() else name for name in SLOTS]
+        sources = [*SOURCES, *own]
+        command = [compiler, *WARNED, "-std=c11", "-O2", *flags]
         paths = [ROOT / "tests/drivers/primitives.c", *(COMMON / name for name in sources)]
         subprocess.run([*command, "-c", *paths], cwd=directory, check=True, timeout=300)
         self.objects = sorted(directory.glob("*.o"))
@@ -138,7 +131,9 @@ class Driver:
         return reply
 
 
-@pytest.fixture(scope="module", params=BUILDS)
+@pytest.fixture(
+    scope="module", params=[pytest.param(b, marks=[needs_avx2] * (b == "avx2")) for b in BUILDS]
+)
 def call(request, tmp_path_factory):
     driver = Driver(request.param, tmp_path_factory.mktemp(request.param))
     yield driver
@@ -248,6 +243,20 @@ def test_aes256_stream(call, key, length):
     assert call("aes256_stream", length, key) == keystream(key, length)
 
 
+def sorting_cases():
+    extremes = [0, 1, 2**31 - 1, 2**31, 2**32 - 1]
+    edges = (edge + d for edge in (512, 640, 762, 768, 896, 1024, 1280) for d in (-1, 0, 1))
+    for n in [*range(70), *edges, 1277, 2500]:
+        layout = struct.Struct(f"<{n}I")
+        for words in (layout.unpack(noise(4 * n)), random.Random(n).choices(extremes, k=n)):
+            yield n, layout.pack(*words), layout.pack(*sorted(words))
+
+
+def test_sort(call):
+    for n, words, expected in sorting_cases():
+        assert call("sort_uint32", 4 * n, words) == expected
+
+
 def test_every_global_symbol_is_prefixed(call):
     for path in call.objects:
         with path.open("rb") as file:
@@ -271,7 +280,7 @@ class CortexM4:
 
     def __init__(self, level, image):
         sources = [COMMON / "sha512.c", *sorted((COMMON / "m4").glob("*.[cS]"))]
-        command = [self.COMPILER, *self.FLAGS, level, "-Wall", "-Wextra", "-Werror", f"-I{COMMON}"]
+        command = [self.COMPILER, *self.FLAGS, level, *WARNED]
         link = ["-nostartfiles", "-Wl,--entry=0", "-o", image]
         subprocess.run([*command, *sources, *link], check=True, timeout=300)
         self.cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS)
@@ -321,8 +330,5 @@ def test_m4_aes256_stream(m4):
 
 
 def test_m4_sort(m4):
-    extremes = [0, 1, 2**31 - 1, 2**31, 2**32 - 1]
-    for n in [*range(70), 511, 512, 513, 761, 762, 763, 1024, 1025, 1277, 2500]:
-        layout = struct.Struct(f"<{n}I")
-        for words in (layout.unpack(noise(4 * n)), random.Random(n).choices(extremes, k=n)):
-            assert m4("sort_uint32", layout.pack(*words), n) == layout.pack(*sorted(words))
+    for n, words, expected in sorting_cases():
+        assert m4("sort_uint32", words, n) == expected

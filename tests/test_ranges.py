@@ -1,15 +1,15 @@
-"""The range proofs of the Neon multipliers, and checks that the prover itself can be believed."""
+"""The range proofs of the vector multipliers, and checks that the prover itself can be believed."""
 
 import functools
 import random
 import re
-import shutil
 import subprocess
 from dataclasses import replace
 
 import pytest
+from support import needs, needs_avx2
 
-from tools.ranges import intrinsics
+from tools.ranges import avx2, neon
 from tools.ranges.prover import (
     FAMILY,
     NATIVE,
@@ -18,8 +18,8 @@ from tools.ranges.prover import (
     Prover,
     ToolError,
     multiplier_of,
-    neon_variants,
     runtime_directory,
+    vector_variants,
 )
 
 CROSS_GCC = "aarch64-linux-gnu-gcc"
@@ -44,7 +44,7 @@ def proved(tmp_path_factory):
     return of_variant
 
 
-@pytest.mark.parametrize("variant", neon_variants(), ids=lambda v: f"{v.parent.name}-{v.name}")
+@pytest.mark.parametrize("variant", vector_variants(), ids=lambda v: f"{v.parent.name}-{v.name}")
 def test_multiplier_is_proved_and_needs_every_reduction(proved, variant):
     prover, proof, needless = proved(variant)
     functions = {peak.function for peak in proof.peaks}
@@ -179,7 +179,8 @@ def test_wrong_product_is_noticed(tmp_path):
     assert "schoolbook" in toy(tmp_path, "").compare_with_schoolbook().failure
 
 
-DIFFERENTIAL = """#include <arm_neon.h>
+DIFFERENTIAL = """#include <%s>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #ifdef RANGES_LANES_H
@@ -202,6 +203,10 @@ static void show(const char *name)
 """
 
 
+def is_vector(kind):
+    return "x" in kind or kind.startswith("__m")
+
+
 def trial(result, name, parameters):
     """A C function that calls one intrinsic on the fixed data and prints what comes back."""
     setup, arguments = "", []
@@ -211,7 +216,9 @@ def trial(result, name, parameters):
             arguments.append("(void *)data" if "const" in kind else "(void *)out")
         elif kind == "int":
             arguments.append("0" if re.search(r"64$", name) and "_n_" not in name else "1")
-        elif "x" in kind:
+        elif kind == "void":
+            continue
+        elif is_vector(kind):
             setup += f"{kind} x{k}; FILL(x{k}, {64 * k}); "
             arguments.append(f"x{k}")
         else:
@@ -221,7 +228,7 @@ def trial(result, name, parameters):
     call = f"{name}({', '.join(arguments)})"
     if result != "void":
         call = f"{result} r = {call}; " + (
-            "SAVE(r)" if "x" in result else "memcpy(out, &r, sizeof r)"
+            "SAVE(r)" if is_vector(result) else "memcpy(out, &r, sizeof r)"
         )
     return f'void try_{name}(void) {{ {setup}{call}; show("{name}"); }}'
 
@@ -230,31 +237,38 @@ def output_of(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True, timeout=600).stdout
 
 
-@pytest.mark.skipif(
-    not (shutil.which(CROSS_GCC) and shutil.which("qemu-aarch64")),
-    reason=f"needs {CROSS_GCC} and qemu-aarch64",
-)
-def test_each_stand_in_agrees_with_the_real_intrinsic(tmp_path):
-    real = set(
-        re.findall(
-            r"\bv\w+", output_of(CROSS_GCC, "-E", "-include", "arm_neon.h", "-xc", "/dev/null")
-        )
-    )
-    signatures = re.findall(r"INTRINSIC (\w+) (v\w+)\((.*?)\) \{", intrinsics.header())
-    signatures = [signature for signature in signatures if signature[1] in real]
-    assert len(signatures) > 1000
+def disagreeing(tmp_path, header, signatures, compiler, emulator):
+    """The stand-ins that differ from the real intrinsics."""
     rng = random.Random(0)
     data = [*rng.randbytes(256), *(rng.randrange(70) for _ in range(16))]
     data[64:68] = data[:4]  # so that comparisons meet equal lanes
     source, runtime = tmp_path / "trials.c", runtime_directory()
     calls = "".join(f"try_{name}();" for _, name, _ in signatures)
-    parts = [DIFFERENTIAL % str(data)[1:-1], *(trial(*signature) for signature in signatures)]
+    parts = [DIFFERENTIAL % (header, str(data)[1:-1]), *(trial(*s) for s in signatures)]
     source.write_text("\n".join([*parts, f"int main(void) {{ {calls} }}"]))
-    output_of(CROSS_GCC, "-static", source, "-o", tmp_path / "real")
+    output_of(*compiler, "-static", source, "-o", tmp_path / "real")
     libraries = [runtime / "lanes.o", "-lstdc++", "-lm"]
     output_of("gcc", f"-I{runtime}", f"-I{NATIVE}", source, *libraries, "-o", tmp_path / "stand_in")
-    expected = output_of("qemu-aarch64", tmp_path / "real").splitlines()
+    expected = output_of(*emulator, tmp_path / "real").splitlines()
     actual = output_of(tmp_path / "stand_in").splitlines()
-    assert [
-        want.split()[0] for want, got in zip(expected, actual, strict=True) if want != got
-    ] == []
+    return [want.split()[0] for want, got in zip(expected, actual, strict=True) if want != got]
+
+
+def signatures_of(module):
+    return re.findall(r"INTRINSIC (\w+) (\w+)\((.*?)\) \{", module.header())
+
+
+@needs(CROSS_GCC, "qemu-aarch64")
+def test_each_neon_stand_in_agrees_with_the_real_intrinsic(tmp_path):
+    declared = output_of(CROSS_GCC, "-E", "-include", "arm_neon.h", "-xc", "/dev/null")
+    real = set(re.findall(r"\bv\w+", declared))
+    signatures = [signature for signature in signatures_of(neon) if signature[1] in real]
+    assert len(signatures) > 1000
+    assert disagreeing(tmp_path, "arm_neon.h", signatures, [CROSS_GCC], ["qemu-aarch64"]) == []
+
+
+@needs_avx2
+def test_each_avx2_stand_in_agrees_with_the_real_intrinsic(tmp_path):
+    signatures = signatures_of(avx2)
+    assert len(signatures) > 20
+    assert disagreeing(tmp_path, "immintrin.h", signatures, ["gcc", "-mavx2"], []) == []

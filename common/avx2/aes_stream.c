@@ -1,6 +1,6 @@
 /* The AES-256 keystream with AES-NI. */
 #include "aes_hardware.h"
-#include "ymm.h"
+#include "avx2/ymm.h"
 
 /* With four equal columns, the ShiftRows in AESENCLAST changes nothing. */
 static uint32_t aes_hardware_sub_word(uint32_t word)

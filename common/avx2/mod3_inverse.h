@@ -11,8 +11,8 @@
 
 #include <string.h>
 
+#include "avx2/ymm.h"
 #include "ct.h"
-#include "ymm.h"
 
 enum {
     SLICED_BLOCKS = MOD3_DEGREE / 256 + 1,

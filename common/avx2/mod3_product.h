@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-#include "ymm.h"
+#include "avx2/ymm.h"
 
 enum {
     /* Row i of the matrix gives coefficient i + MOD3_ROW_0 of the result. Those below 7 lack the

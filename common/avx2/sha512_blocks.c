@@ -2,9 +2,9 @@
  * sixteen rounds ahead of the scalar ones. */
 #include <string.h>
 
+#include "avx2/ymm.h"
 #include "sha512_round.h"
 #include "sha512_tables.h"
-#include "ymm.h"
 
 INLINE __m128i sha512_turn_pair(__m128i x, int n)
 {

@@ -7,9 +7,9 @@
  */
 #include "sort.h"
 
+#include "avx2/ymm.h"
 #include "sort_blocks.h"
 #include "sort_network.h"
-#include "ymm.h"
 
 enum { SORT_MAX_GROUP = 12, SORT_MAX_GROUPS = 16 };
 

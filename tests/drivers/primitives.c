@@ -1,4 +1,4 @@
-/* Calls the symmetric primitives for tests/test_primitives.py.
+/* Calls the primitives for tests/test_primitives.py.
  *
  * A request is the line "name out_length a_length b_length c_length", then the bytes of a, b and c.
  * The reply is out_length bytes. Every buffer ends at a page that faults, and so its alignment
@@ -13,6 +13,7 @@
 #include "fips202.h"
 #include "fips202x2.h"
 #include "sha2.h"
+#include "sort.h"
 
 enum { CAPACITY = 1 << 21, GUARD = 1 << 16 };
 
@@ -124,6 +125,7 @@ static int serve(void)
     SERVE_AES(aes192);
     SERVE_AES(aes256);
     ON("aes256_stream") aes256_stream(out.at, out.length, a.at);
+    ON("sort_uint32") sort_uint32(memcpy(out.at, a.at, a.length), a.length / 4);
     ON("sha512_prefixed")
     sha512_prefixed(out.at, c.at[0], a.at, a.length, b.length ? b.at : NULL, b.length);
     return served;

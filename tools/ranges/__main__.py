@@ -13,7 +13,7 @@ from tools.ranges.prover import (
     ToolError,
     m4_variants,
     multiplier_of,
-    neon_variants,
+    vector_variants,
 )
 
 
@@ -50,7 +50,7 @@ def selection(arguments: argparse.Namespace) -> dict[str, Multiplier]:
         }
     chosen = {
         f"{path.parent.name} {path.name}": multiplier_of(path)
-        for path in neon_variants() + m4_variants()
+        for path in vector_variants() + m4_variants()
         if arguments.scheme in (None, path.parent.name) and arguments.variant in (None, path.name)
     }
     if not chosen:

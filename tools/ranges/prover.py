@@ -12,11 +12,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tools.ranges import intrinsics, thumb
+from tools.ranges import avx2, neon, thumb
 
 ROOT = Path(__file__).resolve().parents[2]
 NATIVE = Path(__file__).resolve().parent / "native"
 FAMILY = ROOT / "families" / "ntruprime"
+HEADERS = {"arm_neon.h": neon.header, "immintrin.h": avx2.header}
 TIMEOUT = 600
 EACH_IN_TURN = "*"
 SNTRUP761 = (
@@ -40,7 +41,7 @@ M4_FLAGS = ("-g", "-mcpu=cortex-m4", "-mfloat-abi=hard", "-nostdlib", "-Wl,-Ttex
 # These let the runtime see each stage begin, and each read of memory that bypasses the intrinsics.
 HOOKS = (
     "-finstrument-functions",
-    "-finstrument-functions-exclude-file-list=arm_neon.h",
+    f"-finstrument-functions-exclude-file-list={','.join(HEADERS)}",
     "-fsanitize=kernel-address",
     "--param=asan-instrumentation-with-call-threshold=0",
     "--param=asan-instrument-writes=0",
@@ -48,7 +49,7 @@ HOOKS = (
     "-Dmemmove=sym_memmove",
 )
 # A reduction maps one vector to another of its type, and says so in its name.
-REDUCTION = re.compile(r"\b(\w+x\d+_t)\s+(\w*(?:reduce|centre)\w*)\(\1 \w+\)")
+REDUCTION = re.compile(r"\b(\w+x\d+_t|__m256i)\s+(\w*(?:reduce|centre)\w*)\(\1 \w+\)")
 
 
 class ToolError(Exception):
@@ -120,8 +121,8 @@ def _proved_variants(pattern: str) -> list[Path]:
     return sorted(variant for variant in variants if multiplier_of(variant).sources)
 
 
-def neon_variants() -> list[Path]:
-    return _proved_variants("neon*")
+def vector_variants() -> list[Path]:
+    return _proved_variants("neon*") + _proved_variants("avx2")
 
 
 def m4_variants() -> list[Path]:
@@ -129,15 +130,16 @@ def m4_variants() -> list[Path]:
 
 
 def runtime_directory() -> Path:
-    """The directory that holds arm_neon.h and lanes.o, built once for each version of them."""
-    header = intrinsics.header()
+    """The directory that holds the stand-in headers and lanes.o, built once for each version of them."""
+    headers = {name: text() for name, text in HEADERS.items()}
     sources = [path.read_text() for path in sorted(NATIVE.iterdir())]
-    digest = hashlib.sha256("".join([header, *sources]).encode()).hexdigest()[:16]
+    digest = hashlib.sha256("".join([*headers.values(), *sources]).encode()).hexdigest()[:16]
     directory = ROOT / "build" / "ranges" / digest
     directory.mkdir(parents=True, exist_ok=True)
     with FileLock(directory / "lock"):
         if not (directory / "lanes.o").exists():
-            (directory / "arm_neon.h").write_text(header)
+            for name, text in headers.items():
+                (directory / name).write_text(text)
             partial = directory / "partial.o"
             _output("g++", "-std=c++17", "-O2", "-c", NATIVE / "lanes.cpp", "-o", partial)
             partial.rename(directory / "lanes.o")
@@ -167,7 +169,8 @@ def _with_optional_reductions(preprocessed: str) -> Iterator[str]:
             file, number = _relative(marker[2]), int(marker[1])
             yield line
             continue
-        yield line if file.endswith("arm_neon.h") else re.sub(r"(\w+_t )?(\w+)\(", switched, line)
+        stand_in = file.endswith(tuple(HEADERS))
+        yield line if stand_in else re.sub(r"(\w+_t |__m256i )?(\w+)\(", switched, line)
         number += 1
 
 
@@ -240,7 +243,7 @@ class Prover:
     def _call_chain(self, addresses: Sequence[str]) -> Iterator[str]:
         lines = _output("addr2line", "-fe", self._program, text="\n".join(addresses)).splitlines()
         for function, place in zip(lines[::2], lines[1::2], strict=True):
-            if "arm_neon.h" in place or "thumb.h" in place:
+            if any(name in place for name in (*HEADERS, "thumb.h")):
                 yield f"  in {function}"
             elif re.search(r"\.[chS]:\d", place):
                 yield f"  at {_relative(place.split(' (')[0])} ({function})"

@@ -1,14 +1,11 @@
-"""Writes the stand-in arm_neon.h. An intrinsic that is not listed here does not compile.
-
-Arithmetic is given as one lane of the result, in terms of the same lane of the arguments a, b and
-c, and of the primitives of native/lanes.h without their prefix. `LANE` stands for the width and
-signedness of the arguments' lanes, and `seen(x)` demands that x fits such a lane.
-"""
+"""Writes the stand-in arm_neon.h. An intrinsic that is not listed here does not compile."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
+
+from tools.ranges.stand_ins import PREAMBLE, Vector, function, lanewise
 
 PLAIN = {
     "add": "add(a, b)",
@@ -77,66 +74,7 @@ PERMUTING = {
 }
 
 
-@dataclass(frozen=True)
-class Vector:
-    signed: bool
-    bits: int
-    size: int  # in bytes
-
-    @property
-    def lanes(self) -> int:
-        return 8 * self.size // self.bits
-
-    @property
-    def scalar(self) -> str:
-        return f"{'' if self.signed else 'u'}int{self.bits}_t"
-
-    @property
-    def suffix(self) -> str:
-        return f"{'s' if self.signed else 'u'}{self.bits}"
-
-    @property
-    def q(self) -> str:
-        return "q" if self.size == 16 else ""
-
-    def __str__(self) -> str:
-        return f"{self.scalar[:-2]}x{self.lanes}_t"
-
-    def several(self, count: int) -> str:
-        return f"{str(self)[:-2]}x{count}_t"
-
-    def get(self, name: str, lane: str = "i") -> str:
-        return f"sym_get({name}.bytes, {lane}, {self.bits}, {self.signed:d})"
-
-    def each(self, statement: str) -> str:
-        return f"for (int i = 0; i < {self.lanes}; i++) {{ {statement}; }}"
-
-    def move(self, to: str, to_lane: str, source: str, lane: str) -> str:
-        width = self.bits // 8
-        return (
-            f"__builtin_memcpy({to}.bytes + ({to_lane}) * {width}, "
-            f"{source}.bytes + ({lane}) * {width}, {width} * sizeof(sym_byte))"
-        )
-
-
 VECTORS = [Vector(*shape) for shape in product((True, False), (8, 16, 32, 64), (8, 16))]
-
-
-def _function(result: object, name: str, parameters: list[str], body: str) -> str:
-    """A definition whose body fills in r."""
-    if result != "void":
-        body = f"{result} r = {{0}}; {body}; return r"
-    return f"INTRINSIC {result} {name}({', '.join(parameters)}) {{ {body}; }}"
-
-
-def _lanewise(formula: str, source: Vector, result: Vector, lanes: dict[str, str]) -> str:
-    """The loop that evaluates a formula, given an expression for each argument's lane."""
-    formula = re.sub(r"seen\((\w+|\w+\(a, b\))\)", r"observe(\1, LANE)", formula)
-    formula = re.sub(r"\b(\w+)\(", r"sym_\1(", formula)
-    formula = formula.replace("LANE", f"BITS, {source.signed:d}").replace("BITS", str(source.bits))
-    formula = re.sub(r"\b[abcw]\b", r"\g<0>_i", formula)
-    values = ", ".join(f"{name}_i = {lane}" for name, lane in lanes.items())
-    return result.each(f"sym_value {values}; sym_set(r.bytes, i, {result.bits}, {formula})")
 
 
 def _arithmetic(
@@ -155,9 +93,9 @@ def _arithmetic(
         for holder in (replace(source, size=8), replace(source, size=16)):
             forms[f"_lane{holder.q}"] = ([f"{holder} {last}", "int n"], holder.get(last, "n"))
     for form, (tail, value) in forms.items():
-        body = _lanewise(formula, source, result, lanes | {last: value})
+        body = lanewise(formula, source, result, lanes | {last: value})
         name = f"v{stem}{infix}{form}_{source.suffix}"
-        yield _function(result, name, parameters[:-1] + tail, body)
+        yield function(result, name, parameters[:-1] + tail, body)
 
 
 def _calculations(v: Vector) -> Iterator[str]:
@@ -167,8 +105,8 @@ def _calculations(v: Vector) -> Iterator[str]:
             yield from _arithmetic(key, v.q, formula, v, v)
     mask = {"a": replace(v, signed=True).get("a"), "b": v.get("b"), "c": v.get("c")}
     parameters = [f"{unsigned} a", f"{v} b", f"{v} c"]
-    body = _lanewise("select(a, b, c)", v, v, mask)
-    yield _function(v, f"vbsl{v.q}_{v.suffix}", parameters, body)
+    body = lanewise("select(a, b, c)", v, v, mask)
+    yield function(v, f"vbsl{v.q}_{v.suffix}", parameters, body)
     if v.bits < 64:
         for key, formula in COMPARING.items():
             yield from _arithmetic(key, v.q, formula, v, unsigned)
@@ -193,20 +131,20 @@ def _permutations(v: Vector) -> Iterator[str]:
         if name == "uzp2":
             step += f"; sym_extract(r.bytes, i, {v.bits}, {v.signed:d})"
         body = v.each(step.replace("LANES", str(v.lanes)))
-        return _function(v, f"v{name}{v.q}_{v.suffix}", parameters, body)
+        return function(v, f"v{name}{v.q}_{v.suffix}", parameters, body)
 
     pair = [f"{v} a", f"{v} b"]
     for name, lane in PERMUTING.items():
         yield gather(name, pair, lane)
     for name in ("zip", "uzp", "trn"):
         body = ";".join(f"r.val[{k}] = v{name}{k + 1}{v.q}_{v.suffix}(a, b)" for k in (0, 1))
-        yield _function(v.several(2), f"v{name}{v.q}_{v.suffix}", pair, body)
+        yield function(v.several(2), f"v{name}{v.q}_{v.suffix}", pair, body)
     yield gather("ext", [*pair, "int n"], "i + n")
     for group in (16, 32, 64):
         if group > v.bits:
             yield gather(f"rev{group}", pair[:1], f"i ^ {group // v.bits - 1}")
     body = f"r = vadd{v.q}_{v.suffix}(vuzp1{v.q}_{v.suffix}(a, b), vuzp2{v.q}_{v.suffix}(a, b))"
-    yield _function(v, f"vpadd{v.q}_{v.suffix}", pair, body)
+    yield function(v, f"vpadd{v.q}_{v.suffix}", pair, body)
     if v.bits == 8:
         for count in (1, 2, 3, 4):
             table = replace(v, size=16)
@@ -215,33 +153,33 @@ def _permutations(v: Vector) -> Iterator[str]:
             step = f"int j = sym_known({indices.get('b')}); if (j < {16 * count}) "
             parameters = [f"{table if count == 1 else table.several(count)} a", f"{indices} b"]
             body = v.each(step + v.move("r", "i", row, "j % 16"))
-            yield _function(v, f"vqtbl{count}{v.q}_{v.suffix}", parameters, body)
+            yield function(v, f"vqtbl{count}{v.q}_{v.suffix}", parameters, body)
 
 
 def _moves(v: Vector) -> Iterator[str]:
     scalar = f"sym_set(r.bytes, i, {v.bits}, sym_constant(x))"
     for name in ("dup", "mov"):
-        yield _function(v, f"v{name}{v.q}_n_{v.suffix}", [f"{v.scalar} x"], v.each(scalar))
+        yield function(v, f"v{name}{v.q}_n_{v.suffix}", [f"{v.scalar} x"], v.each(scalar))
     parameters = [f"{v.scalar} x", f"{v} a", "int i"]
-    yield _function(v, f"vset{v.q}_lane_{v.suffix}", parameters, f"r = a; {scalar}")
+    yield function(v, f"vset{v.q}_lane_{v.suffix}", parameters, f"r = a; {scalar}")
     body = f"r = sym_known({v.get('a')})"
-    yield _function(v.scalar, f"vget{v.q}_lane_{v.suffix}", parameters[1:], body)
+    yield function(v.scalar, f"vget{v.q}_lane_{v.suffix}", parameters[1:], body)
     for holder in (replace(v, size=8), replace(v, size=16)):
         form, source = f"{v.q}_lane{holder.q}_{v.suffix}", [f"{holder} b", "int n"]
         body = v.move("r", "i", "b", "n")
-        yield _function(v, f"vdup{form}", source, v.each(body))
-        yield _function(v, f"vcopy{form}", [f"{v} a", "int i", *source], f"r = a; {body}")
+        yield function(v, f"vdup{form}", source, v.each(body))
+        yield function(v, f"vcopy{form}", [f"{v} a", "int i", *source], f"r = a; {body}")
     for other in VECTORS:
         if other.size == v.size and other != v:
             name = f"vreinterpret{v.q}_{v.suffix}_{other.suffix}"
-            yield _function(v, name, [f"{other} a"], "__builtin_memcpy(&r, &a, sizeof r)")
+            yield function(v, name, [f"{other} a"], "__builtin_memcpy(&r, &a, sizeof r)")
     if not v.q:
         whole, upper = replace(v, size=16), f"i + {v.lanes}"
         for name, lane in (("low", "i"), ("high", upper)):
             body = v.each(v.move("r", "i", "a", lane))
-            yield _function(v, f"vget_{name}_{v.suffix}", [f"{whole} a"], body)
+            yield function(v, f"vget_{name}_{v.suffix}", [f"{whole} a"], body)
         body = v.each(f"{v.move('r', 'i', 'a', 'i')}; {v.move('r', upper, 'b', 'i')}")
-        yield _function(whole, f"vcombine_{v.suffix}", [f"{v} a", f"{v} b"], body)
+        yield function(whole, f"vcombine_{v.suffix}", [f"{v} a", f"{v} b"], body)
 
 
 def _transfers(v: Vector) -> Iterator[str]:
@@ -251,15 +189,15 @@ def _transfers(v: Vector) -> Iterator[str]:
         load = loop.replace("{}", f"sym_load({lane}, p + {at}, {width})")
         store = loop.replace("{}", f"sym_store(p + {at}, {lane}, {width})")
         kept, start = ([f"{held} a", *extra], "r = a; ") if extra else ([], "")
-        return _function(held, f"vld{name}", [f"const {v.scalar} *p", *kept], start + load) + (
-            _function("void", f"vst{name}", [f"{v.scalar} *p", f"{held} r", *extra], store)
+        return function(held, f"vld{name}", [f"const {v.scalar} *p", *kept], start + load) + (
+            function("void", f"vst{name}", [f"{v.scalar} *p", f"{held} r", *extra], store)
         )
 
     tail = f"{v.q}_{v.suffix}"
     yield both(f"1{tail}", v, [], v.each("{}"), "r", "i")
     yield both(f"1{v.q}_lane_{v.suffix}", v, ["int i"], "{}", "r", "0")
     body = v.each(f"sym_load(r.bytes + i * {v.bits // 8}, p, {v.bits // 8})")
-    yield _function(v, f"vld1{v.q}_dup_{v.suffix}", [f"const {v.scalar} *p"], body)
+    yield function(v, f"vld1{v.q}_dup_{v.suffix}", [f"const {v.scalar} *p"], body)
     for n in (2, 3, 4):
         held, rows = v.several(n), f"for (int k = 0; k < {n}; k++) "
         yield both(f"1{tail}_x{n}", held, [], rows + v.each("{}"), "r.val[k]", f"k * {v.lanes} + i")
@@ -268,8 +206,7 @@ def _transfers(v: Vector) -> Iterator[str]:
 
 
 def header() -> str:
-    lines = ["#pragma once", '#include "lanes.h"']
-    lines.append("#define INTRINSIC static inline __attribute__((no_sanitize_address))")
+    lines = [PREAMBLE]
     for v in VECTORS:
         lines.append(f"typedef struct {{ sym_byte bytes[{v.size}]; }} {v};")
         lines += [f"typedef struct {{ {v} val[{n}]; }} {v.several(n)};" for n in (2, 3, 4)]
