@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kemrig import catalog, dropin, make
+from kemrig import catalog, dropin, make, process
 from kemrig.errors import BuildError
 from kemrig.model import Config, Image, Variant
 from kemrig.platforms.base import Platform
@@ -57,8 +57,9 @@ def build(workspace: Workspace, variant: Variant, config: Config, platform: Plat
         source_hash = _source_hash(kem_objects + common_objects)
 
     path = workspace.build / "images" / hashlib.sha256(runner).hexdigest()[:24]
-    if not path.exists():
-        write_atomically(path, runner, mode=0o777)
+    with process.starting:
+        if not path.exists():
+            write_atomically(path, runner, mode=0o777)
     return Image(path, facts["BUILD_ID"], source_hash, tuple(kem_objects), tuple(common_objects))
 
 

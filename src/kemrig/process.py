@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -16,6 +17,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _running: set[int] = set()
+
+# Held to start a child, and to write a program. A child that is just starting has all our files
+# open, and Linux will not run one that is open for writing.
+starting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,16 @@ def run(
     """Run a command. At the deadline, kill it with its children and return its output so far."""
     pipe = subprocess.PIPE
     try:
-        child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
-        )
+        with starting:
+            child = subprocess.Popen(
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=cwd,
+                env=env,
+                start_new_session=True,
+            )
     except OSError as error:
         raise UsageError(
             f"cannot run {command[0]}: {error.strerror}", "install it, or put it on PATH"

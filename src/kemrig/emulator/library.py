@@ -5,11 +5,11 @@ import functools
 import hashlib
 import os
 import platform
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from kemrig import process
 from kemrig.errors import BuildError
 
 _HERE = Path(__file__).parent
@@ -45,15 +45,11 @@ def _build(sources: list[Path], target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         built = Path(folder) / target.name
-        result = subprocess.run(
-            [sys.executable, "-m", "ziglang", "cc", *_FLAGS, *map(str, sources), "-o", str(built)],
-            capture_output=True,
-            text=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-        if result.returncode:
+        compiler = [sys.executable, "-m", "ziglang", "cc", *_FLAGS]
+        result = process.run([*compiler, *sources, "-o", built], _TIMEOUT_SECONDS)
+        if result.status:
             raise BuildError(
-                f"cannot compile the emulator's hooks:\n{result.stderr.strip()}",
+                f"cannot compile the emulator's hooks:\n{result.messages}",
                 "check that the ziglang package is installed",
             )
         built.replace(target)

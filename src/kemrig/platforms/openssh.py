@@ -44,7 +44,7 @@ class Connection:
         options += ["BatchMode=yes"] * (not interactive)
         # Ctrl-C must not reach the master, or it could not wait for the clean-up.
         command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *self._ssh(options), "sh"]
-        with self._errors.open("wb") as errors:
+        with self._errors.open("wb") as errors, process.starting:
             self._master = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, bufsize=0
             )
