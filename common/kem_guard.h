@@ -1,6 +1,7 @@
 /* What a family's kem.c does around each operation: it wipes the stack that the operation used,
  * spilled registers included, and leaves no half-made output behind a failure. The operations are
- * NOINLINE, so that their frames lie below the caller's. `kemrig test` fails a build whose frames
+ * NOINLINE, so that their frames lie below the caller's. So are the kernels, or link-time
+ * optimisation would add their frames to the operation's. `kemrig test` fails a build whose frames
  * reach deeper than its wipe. */
 #ifndef KEMRIG_KEM_GUARD_H
 #define KEMRIG_KEM_GUARD_H

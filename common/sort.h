@@ -4,9 +4,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "compiler.h"
+
 #define sort_uint32 kemrig_sort_uint32
 
 /* Sorts x[0..n) ascending. Branches and addresses depend on n alone. */
-void sort_uint32(uint32_t *x, size_t n);
+NOINLINE void sort_uint32(uint32_t *x, size_t n);
 
 #endif

@@ -21,34 +21,34 @@ typedef struct {
 /* ARITHMETIC */
 
 /* Algorithms 9 and 10. */
-void ntt(poly *f);
-void ntt_inverse(poly *f);
+NOINLINE void ntt(poly *f);
+NOINLINE void ntt_inverse(poly *f);
 /* h = a*v in the NTT domain (Algorithm 11). v has K entries, and a has rows of K, one after
  * another, with coefficients strictly within +-Q. */
-void matrix_multiply(poly *h, const poly *a, const poly *v, size_t rows);
+NOINLINE void matrix_multiply(poly *h, const poly *a, const poly *v, size_t rows);
 /* f += g, and f -= g. */
-void poly_add(poly *f, const poly *g);
-void poly_sub(poly *f, const poly *g);
+NOINLINE void poly_add(poly *f, const poly *g);
+NOINLINE void poly_sub(poly *f, const poly *g);
 
 /* CODEC: Algorithms 5 and 6. Every string decodes. */
 
 /* POLY_BYTES. Decoding reduces modulo Q. */
-void poly_encode(uint8_t *bytes, const poly *f);
-void poly_decode(poly *f, const uint8_t *bytes);
+NOINLINE void poly_encode(uint8_t *bytes, const poly *f);
+NOINLINE void poly_decode(poly *f, const uint8_t *bytes);
 /* U_BYTES, V_BYTES and SEED_BYTES, of coefficients compressed to DU, DV and 1 bits. */
-void compress_u(uint8_t *bytes, const poly *f);
-void decompress_u(poly *f, const uint8_t *bytes);
-void compress_v(uint8_t *bytes, const poly *f);
-void decompress_v(poly *f, const uint8_t *bytes);
-void compress_message(uint8_t *bytes, const poly *f);
-void decompress_message(poly *f, const uint8_t *bytes);
+NOINLINE void compress_u(uint8_t *bytes, const poly *f);
+NOINLINE void decompress_u(poly *f, const uint8_t *bytes);
+NOINLINE void compress_v(uint8_t *bytes, const poly *f);
+NOINLINE void decompress_v(poly *f, const uint8_t *bytes);
+NOINLINE void compress_message(uint8_t *bytes, const poly *f);
+NOINLINE void decompress_message(poly *f, const uint8_t *bytes);
 
 /* SAMPLE: from seeds of SEED_BYTES. */
 
 /* The K x K matrix A or its transpose (Algorithm 7), with coefficients in [0, Q). rho is public. */
-void sample_matrix(poly *a, const uint8_t *rho, size_t transposed);
+NOINLINE void sample_matrix(poly *a, const uint8_t *rho, size_t transposed);
 /* Algorithm 8 on PRF(seed, i), for each f[i]: eta1_count polynomials with ETA1, then eta2_count
  * with ETA2. At most 2K + 1 in all. */
-void sample_noise(poly *f, const uint8_t *seed, size_t eta1_count, size_t eta2_count);
+NOINLINE void sample_noise(poly *f, const uint8_t *seed, size_t eta1_count, size_t eta2_count);
 
 #endif

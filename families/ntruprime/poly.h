@@ -13,55 +13,56 @@
 
 #include <stdint.h>
 
+#include "compiler.h"
 #include "params.h"
 
 /* MUL: h = f*g in Rq, for any small g. */
-void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g);
+NOINLINE void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g);
 /* MUL, where the multiplier takes two full-size operands: h = f*g in Rq. */
-void rq_mul(int16_t *h, const int16_t *f, const int16_t *g);
+NOINLINE void rq_mul(int16_t *h, const int16_t *f, const int16_t *g);
 
 /* MUL_PAIR: h0 = f0*g and h1 = f1*g, so that a multiplier can transform g once. */
-void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_t *f1,
-                       const int8_t *g);
+NOINLINE void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_t *f1,
+                                const int8_t *g);
 
 /* RQ_INV: h = 1/f in Rq, which is a field. For f = 0, h = 0. */
-void rq_inv(int16_t *h, const int16_t *f);
+NOINLINE void rq_inv(int16_t *h, const int16_t *f);
 
 /* R3_MUL: h = f*g in R3. */
-void r3_mul(int8_t *h, const int8_t *f, const int8_t *g);
+NOINLINE void r3_mul(int8_t *h, const int8_t *f, const int8_t *g);
 
 /* R3_INV: h = 1/g in R3, returning 0; or, if g has no inverse, h = 0, returning -1. */
-int r3_inv(int8_t *h, const int8_t *g);
+NOINLINE int r3_inv(int8_t *h, const int8_t *g);
 
 /* CODEC: RQ_BYTES for Rq, and ROUNDED_BYTES for Rq rounded to multiples of 3. rounded_encode does
  * the rounding. Every string decodes, to centred coefficients. */
-void rq_encode(uint8_t *bytes, const int16_t *f);
-void rq_decode(int16_t *f, const uint8_t *bytes);
-void rounded_encode(uint8_t *bytes, const int16_t *f);
-void rounded_decode(int16_t *f, const uint8_t *bytes);
+NOINLINE void rq_encode(uint8_t *bytes, const int16_t *f);
+NOINLINE void rq_decode(int16_t *f, const uint8_t *bytes);
+NOINLINE void rounded_encode(uint8_t *bytes, const int16_t *f);
+NOINLINE void rounded_decode(int16_t *f, const uint8_t *bytes);
 
 /* COEFFS: the maps that treat each coefficient alone. */
 
 /* SMALL_BYTES, with coefficient + 1 in two bits. The pattern 3, which only a malformed secret key
  * holds, decodes to -1, so that the result is always small. */
-void small_encode(uint8_t *bytes, const int8_t *f);
-void small_decode(int8_t *f, const uint8_t *bytes);
+NOINLINE void small_encode(uint8_t *bytes, const int8_t *f);
+NOINLINE void small_decode(int8_t *f, const uint8_t *bytes);
 /* The specification's Small and Short. short_from_words sorts in place: it overwrites words. */
-void small_from_words(int8_t *f, const uint32_t *words);
-void short_from_words(int8_t *f, uint32_t *words);
+NOINLINE void small_from_words(int8_t *f, const uint32_t *words);
+NOINLINE void short_from_words(int8_t *f, uint32_t *words);
 /* Coefficient i is (words[i] mod Q) - HALF_Q. */
-void rq_from_words(int16_t *f, const uint32_t *words);
+NOINLINE void rq_from_words(int16_t *f, const uint32_t *words);
 /* e = (3f, centred modulo Q) modulo 3. */
-void r3_from_tripled_rq(int8_t *e, const int16_t *f);
+NOINLINE void r3_from_tripled_rq(int8_t *e, const int16_t *f);
 /* Unless r has weight WEIGHT, replaces it by WEIGHT ones followed by zeros. */
-void force_weight(int8_t *r);
+NOINLINE void force_weight(int8_t *r);
 
 #ifdef NTRUP_TAU0
 /* TOP_BYTES of nibbles Top(f_i + HALF_Q * bit i of input), for i < INPUT_BITS. */
-void top_encode(uint8_t *top, const int16_t *f, const uint8_t *input);
+NOINLINE void top_encode(uint8_t *top, const int16_t *f, const uint8_t *input);
 /* INPUT_BYTES of bits: whether Right(nibble i of top) - f_i + 4*WEIGHT + 1, centred, is negative.
  */
-void top_decode(uint8_t *input, const uint8_t *top, const int16_t *f);
+NOINLINE void top_decode(uint8_t *input, const uint8_t *top, const int16_t *f);
 #endif
 
 #endif

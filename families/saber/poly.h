@@ -17,21 +17,21 @@ typedef struct {
 /* MUL: h = a*s modulo Q, with coefficients in [0, Q). s has L entries, within +-MU/2, and a has
  * rows of L, one after another, within +-Q/2. A larger s, which only a malformed secret key holds,
  * may give other coefficients in [0, Q). */
-void matrix_multiply(poly *h, const poly *a, const poly *s, size_t rows);
+NOINLINE void matrix_multiply(poly *h, const poly *a, const poly *s, size_t rows);
 
 /* CODEC: the low EQ, EP, ET or 1 bits of each coefficient. Every string decodes, to signed fields.
  */
-void encode_q(uint8_t *bytes, const poly *f);
-void decode_q(poly *f, const uint8_t *bytes);
-void encode_p(uint8_t *bytes, const poly *f);
-void decode_p(poly *f, const uint8_t *bytes);
-void encode_t(uint8_t *bytes, const poly *f);
-void decode_t(poly *f, const uint8_t *bytes);
-void encode_message(uint8_t *bytes, const poly *f);
-void decode_message(poly *f, const uint8_t *bytes);
+NOINLINE void encode_q(uint8_t *bytes, const poly *f);
+NOINLINE void decode_q(poly *f, const uint8_t *bytes);
+NOINLINE void encode_p(uint8_t *bytes, const poly *f);
+NOINLINE void decode_p(poly *f, const uint8_t *bytes);
+NOINLINE void encode_t(uint8_t *bytes, const poly *f);
+NOINLINE void decode_t(poly *f, const uint8_t *bytes);
+NOINLINE void encode_message(uint8_t *bytes, const poly *f);
+NOINLINE void decode_message(poly *f, const uint8_t *bytes);
 
 /* From COIN_BYTES: the ones in the low half of each field of MU bits, less those in the high half.
  */
-void sample_binomial(poly *f, const uint8_t *bytes);
+NOINLINE void sample_binomial(poly *f, const uint8_t *bytes);
 
 #endif

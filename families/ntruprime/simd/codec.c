@@ -29,9 +29,10 @@ INLINE void codec_merge_pairs(int16_t *out, uint8_t *bytes, const int16_t *in,
 {
     if (level->pairs < 8) {
         UNROLL
-        for (int i = 0; i < level->pairs; i++)
-            out[i] = codec_emit(bytes + i * level->bytes,
-                                in[2 * i] + level->divisor.radix * in[2 * i + 1], level->bytes);
+        for (int i = 0; i < 7; i++)
+            if (i < level->pairs)
+                out[i] = codec_emit(bytes + i * level->bytes,
+                                    in[2 * i] + level->divisor.radix * in[2 * i + 1], level->bytes);
         return;
     }
     ROLLED
@@ -107,7 +108,9 @@ INLINE void codec_split_pairs(int16_t *out, const uint8_t *bytes, const int16_t 
 {
     if (level->pairs < 8) {
         UNROLL
-        for (int i = 0; i < level->pairs; i++) {
+        for (int i = 0; i < 7; i++) {
+            if (i >= level->pairs)
+                continue;
             int32_t value = codec_append(in[i], bytes + i * level->bytes, level->bytes);
             out[2 * i + 1] =
                 codec_split_one(out + 2 * i, value, level->divisor, level->divisor.radix);
