@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 enum { MOST_SITES = 4096, CODE_PAGE = 4096, BREAKPOINT = 0xcc, TRAP_FLAG = 0x100 };
+/* A trap costs microseconds, and reference code can divide millions of times in one call. */
+enum { MOST_TRAPS_AT_A_SITE = 16384 };
 enum { RDX = 12, RAX = 13, RIP = 16, FLAGS = 17, NO_REGISTER = 18 };
 
 /* The start of the kernel's ucontext. divisions.py lists the registers in this order. */
@@ -21,6 +23,7 @@ struct context {
 static struct site {
     volatile uint8_t *code;
     uint8_t first_byte;
+    unsigned traps;
     uint64_t width, in_memory, base, index, scale, displacement; /* of the divisor */
 } sites[MOST_SITES], *stepping;
 static uint64_t digests[MOST_SITES];
@@ -54,7 +57,8 @@ static void on_trap(int number, void *details, struct context *context)
     (void)number, (void)details;
     context->registers[FLAGS] ^= TRAP_FLAG;
     if (stepping) {
-        *stepping->code = BREAKPOINT;
+        if (++stepping->traps < MOST_TRAPS_AT_A_SITE)
+            *stepping->code = BREAKPOINT;
         stepping = NULL;
         return;
     }
@@ -106,6 +110,10 @@ void command_divisions(void)
     record_bytes("hex", (uint8_t *)digests, site_count * sizeof *digests);
     record_end();
     memset(digests, 0, sizeof digests);
+    for (struct site *site = sites; site < sites + site_count; site++) {
+        site->traps = 0;
+        *site->code = BREAKPOINT;
+    }
 }
 #else
 void command_division(void)
