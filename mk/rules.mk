@@ -17,10 +17,8 @@ endif
 
 BASE_FLAGS := -std=gnu11 -g1 -ffunction-sections -fdata-sections $(TARGET_FLAGS) $(ARCH_FLAGS)
 WARNINGS ?= -Wall -Wextra
-# The runner itself does without the x86 features that NEEDS lists, by their names in /proc/cpuinfo.
-X86_OPTIONS := $(patsubst bmi1,bmi,$(patsubst pclmulqdq,pclmul,$(subst sse4_,sse4.,$(NEEDS))))
-FLAGS := $(BASE_FLAGS) $(if $(filter x86_64,$(ARCH)),$(addprefix -m,$(X86_OPTIONS)))
-FLAGS += -$(OPT) $(if $(LTO),-flto) $(INSTRUMENT_FLAGS) $(CFLAGS)
+FLAGS := $(BASE_FLAGS) $(NEEDED_FLAGS)
+FLAGS += -$(OPT) $(if $(LTO),-flto=auto) $(INSTRUMENT_FLAGS) $(CFLAGS)
 FLAGS += $(if $(filter runner,$(MAKECMDGOALS)),-DKEMRIG_RUNNER)
 COMMON_FLAGS := $(FLAGS) -Wall -Wextra $(COMMON_CFLAGS) -I$(COMMON_DIR)
 KEM_FLAGS := $(FLAGS) $(WARNINGS) $(DEFINES) $(addprefix -I,$(INCLUDES))

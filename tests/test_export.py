@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support import kemrig, needs
+from support import kemrig, needs, needs_avx2
 
 pytestmark = needs("gcc", "aarch64-linux-gnu-gcc", "qemu-aarch64")
 
@@ -63,6 +63,20 @@ def test_the_readmes_example_runs(tmp_path, scheme, options):
     (tmp_path / "example.c").write_text(example_of(out))
     run("gcc", *STRICT, "-O1", f"-I{out}", "example.c", *sources, cwd=tmp_path)
     assert run("./a.out", cwd=tmp_path) == "the secrets agree\n"
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        *(pytest.param(f"{s} avx2", marks=needs_avx2) for s in ("sntrup761", "ntruhps2048509")),
+        *("saber neon-toom-cook", "ntruhrss701 neon-toom-cook", "kyber768 neon"),
+    ],
+)
+def test_vector_code_joins_into_one_file_under_the_readmes_flags(tmp_path, variant):
+    kemrig("export", *variant.split(), tmp_path, "--single-file")
+    flags = re.findall(r"(?<=[` ])-m\w+", (tmp_path / "README.md").read_text())
+    compiler = ["gcc", *flags] if "avx2" in variant else CROSS
+    run(*compiler, *STRICT, "-Og", "-c", *tmp_path.glob("*.c"), cwd=tmp_path)
 
 
 def test_two_exports_link_together_and_batch_keys_are_ordinary_keys(tmp_path):

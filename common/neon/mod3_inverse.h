@@ -170,9 +170,10 @@ INLINE step_decision decide_step(step_record *record, int step, int16x8_t *delta
     return d;
 }
 
-INLINE step_decision recall_step(const step_record *record, int step)
+INLINE step_decision recall_step(const step_record *record, int step, int prime)
 {
-    trit_planes c = {vld1q_dup_u8(&record->nonzero[step]), vld1q_dup_u8(&record->negative[step])};
+    trit_planes c = {vld1q_dup_u8(&record->nonzero[step]),
+                     prime == 2 ? vdupq_n_u8(0) : vld1q_dup_u8(&record->negative[step])};
     return (step_decision){c, vld1q_dup_u8(&record->swap[step])};
 }
 
@@ -189,7 +190,7 @@ INLINE void run_steps(int8_t *a_trits, int8_t *b_trits, step_record *record, int
     ROLLED
     for (int step = first; step < last; step++) {
         step_decision d = delta ? decide_step(record, step, delta, a.at[0][0], b.at[0][0], prime)
-                                : recall_step(record, step);
+                                : recall_step(record, step, prime);
         sliced_divstep(&a, &b, d, blocks, !delta && blocks == SLICED_BLOCKS, prime);
     }
     copy_sliced(&stored[0], &a, blocks);

@@ -41,8 +41,9 @@ static NOINLINE int draw_plaintext(dpke_plaintext *plain)
     return 0;
 }
 
-static NOINLINE int ntru_keypair(uint8_t *pk, ntru_secret_key *sk)
+int scheme_keypair(uint8_t *pk, uint8_t *sk_bytes)
 {
+    ntru_secret_key *sk = (ntru_secret_key *)sk_bytes;
     uint8_t coins[COIN_BYTES];
     if (randombytes(coins, sizeof coins) != 0)
         return -1;
@@ -50,7 +51,7 @@ static NOINLINE int ntru_keypair(uint8_t *pk, ntru_secret_key *sk)
     return randombytes(sk->rejection_key, REJECTION_KEY_BYTES);
 }
 
-static NOINLINE int ntru_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
+int scheme_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
 {
     dpke_plaintext plain;
     if (draw_plaintext(&plain) != 0)
@@ -60,14 +61,16 @@ static NOINLINE int ntru_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *pk
     return 0;
 }
 
-static NOINLINE void ntru_decapsulate(uint8_t *ss, const uint8_t *ct, const ntru_secret_key *sk)
+int scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk_bytes)
 {
+    const ntru_secret_key *sk = (const ntru_secret_key *)sk_bytes;
     dpke_plaintext plain;
     uint8_t rejection[CRYPTO_BYTES];
     int32_t invalid = dpke_decrypt(&plain, ct, &sk->dpke);
     hash_rejection(rejection, sk->rejection_key, ct);
     hash_plaintext(ss, &plain);
     ct_copy_if(ss, rejection, CRYPTO_BYTES, invalid);
+    return 0;
 }
 
 /* The recipe bounds the stack under any kernel. The scheme's own frames are its arrays and some
@@ -75,26 +78,4 @@ static NOINLINE void ntru_decapsulate(uint8_t *ss, const uint8_t *ct, const ntru
 #define STACK_BOUND(bytes_per_coefficient) \
     (KERNEL_STACK + (bytes_per_coefficient) * PADDED + FRAME_SLACK)
 
-DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(22))
-DEFINE_WIPE(wipe_session_stack, STACK_BOUND(9))
-
-int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)
-{
-    int status = ntru_keypair(pk, (ntru_secret_key *)sk);
-    wipe_keypair_stack();
-    return zero_on_failure(status, pk, CRYPTO_PUBLICKEYBYTES, sk, CRYPTO_SECRETKEYBYTES);
-}
-
-int crypto_kem_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
-{
-    int status = ntru_encapsulate(ct, ss, pk);
-    wipe_session_stack();
-    return zero_on_failure(status, ct, CRYPTO_CIPHERTEXTBYTES, ss, CRYPTO_BYTES);
-}
-
-int crypto_kem_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
-{
-    ntru_decapsulate(ss, ct, (const ntru_secret_key *)sk);
-    wipe_session_stack();
-    return 0;
-}
+DEFINE_KEM(STACK_BOUND(22), STACK_BOUND(9), STACK_BOUND(9))

@@ -11,35 +11,11 @@
 #define DEEPEST_KERNEL (MUL_STACK > INV_STACK ? MUL_STACK : INV_STACK)
 
 #ifdef NTRUP_TAU0
-DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(MUL_STACK, 5))
-DEFINE_WIPE(wipe_enc_stack, STACK_BOUND(MUL_PAIR_STACK, 10))
-DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_PAIR_STACK, 11))
+DEFINE_KEM(STACK_BOUND(MUL_STACK, 5), STACK_BOUND(MUL_PAIR_STACK, 10),
+           STACK_BOUND(MUL_PAIR_STACK, 11))
 #else
-DEFINE_WIPE(wipe_keypair_stack, STACK_BOUND(DEEPEST_KERNEL, 7))
-DEFINE_WIPE(wipe_enc_stack, STACK_BOUND(MUL_STACK, 6))
-DEFINE_WIPE(wipe_session_stack, STACK_BOUND(MUL_STACK, 9))
+DEFINE_KEM(STACK_BOUND(DEEPEST_KERNEL, 7), STACK_BOUND(MUL_STACK, 6), STACK_BOUND(MUL_STACK, 9))
 #endif
-
-int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)
-{
-    int status = scheme_keypair(pk, sk);
-    wipe_keypair_stack();
-    return zero_on_failure(status, pk, CRYPTO_PUBLICKEYBYTES, sk, CRYPTO_SECRETKEYBYTES);
-}
-
-int crypto_kem_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
-{
-    int status = scheme_enc(ct, ss, pk);
-    wipe_enc_stack();
-    return zero_on_failure(status, ct, CRYPTO_CIPHERTEXTBYTES, ss, CRYPTO_BYTES);
-}
-
-int crypto_kem_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
-{
-    scheme_dec(ss, ct, sk);
-    wipe_session_stack();
-    return 0;
-}
 
 #ifdef NTRUP_BATCH
 DEFINE_WIPE(wipe_batch_stack, STACK_BOUND(DEEPEST_KERNEL, 24))

@@ -98,7 +98,7 @@ static NOINLINE void decrypt(uint8_t *input, const uint8_t *ct, const uint8_t *s
     top_decode(input, ct + CT_TOP, ab);
 }
 
-void scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+int scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     uint8_t input[INPUT_BYTES], expected[CRYPTO_CIPHERTEXTBYTES];
 
@@ -107,4 +107,5 @@ void scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
     int32_t rejected = ct_differ_mask(ct, expected, sizeof expected);
     ct_copy_if(input, sk + SK_RHO, INPUT_BYTES, rejected);
     hash_two(ss, session_domain(rejected), input, INPUT_BYTES, ct, CRYPTO_CIPHERTEXTBYTES);
+    return 0;
 }

@@ -6,13 +6,9 @@
 #include <stdint.h>
 
 #include "api.h"
-#include "compiler.h"
+#include "kem_operations.h"
 #include "poly.h"
 
-/* The operations, less the clean-up in kem.c. Never inlined, so that it can wipe their frames. */
-NOINLINE int scheme_keypair(uint8_t *pk, uint8_t *sk);
-NOINLINE int scheme_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk);
-NOINLINE void scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 #ifdef NTRUP_BATCH
 NOINLINE int scheme_keypair_batch(uint8_t *pks, uint8_t *sks, size_t count);
 #endif

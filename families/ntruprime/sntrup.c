@@ -83,7 +83,7 @@ static NOINLINE void decrypt(int8_t *r, const uint8_t *ct, const uint8_t *sk)
     force_weight(r);
 }
 
-void scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+int scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     int8_t r[PADDED] ALIGNED;
     uint8_t expected[CRYPTO_CIPHERTEXTBYTES], r_hash[HASH_BYTES], rho_hash[HASH_BYTES];
@@ -94,4 +94,5 @@ void scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
     hash_one(rho_hash, HASH_INPUT, sk + SK_RHO, SMALL_BYTES);
     ct_copy_if(r_hash, rho_hash, HASH_BYTES, rejected);
     hash_two(ss, session_domain(rejected), r_hash, HASH_BYTES, ct, CRYPTO_CIPHERTEXTBYTES);
+    return 0;
 }

@@ -1,22 +1,8 @@
 /* Sums, and products in the NTT domain. A row's base products accumulate in 32 bits, below
  * 2K Q^2, and are reduced once. tools/ranges proves the bounds. */
 #include "field.h"
+#include "neon/wide.h"
 #include "ntt_tables.h"
-
-typedef struct {
-    int32x4_t low, high;
-} wide_sum;
-
-INLINE wide_sum wide_product(int16x8_t a, int16x8_t b)
-{
-    return (wide_sum){vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b)};
-}
-
-INLINE wide_sum wide_add_product(wide_sum sum, int16x8_t a, int16x8_t b)
-{
-    return (wide_sum){vmlal_s16(sum.low, vget_low_s16(a), vget_low_s16(b)),
-                      vmlal_high_s16(sum.high, a, b)};
-}
 
 /* In: below 2^29. Out: within +-HALF_Q. */
 INLINE int16x8_t wide_residue(wide_sum x)
@@ -34,16 +20,16 @@ typedef struct {
 INLINE int16x8x2_t base_products(const poly *a, size_t at, const base_factor b[K])
 {
     int16x8x2_t x = vld2q_s16(a[0].c + at);
-    wide_sum even = wide_product(x.val[0], b[0].b0), odd = wide_product(x.val[0], b[0].b1);
+    wide_sum even = wide_mul(x.val[0], b[0].b0), odd = wide_mul(x.val[0], b[0].b1);
     UNROLL
     for (size_t j = 0; j < K; j++) {
         if (j > 0) {
             x = vld2q_s16(a[j].c + at);
-            even = wide_add_product(even, x.val[0], b[j].b0);
-            odd = wide_add_product(odd, x.val[0], b[j].b1);
+            even = wide_mla(even, x.val[0], b[j].b0);
+            odd = wide_mla(odd, x.val[0], b[j].b1);
         }
-        even = wide_add_product(even, x.val[1], b[j].gamma_b1);
-        odd = wide_add_product(odd, x.val[1], b[j].b0);
+        even = wide_mla(even, x.val[1], b[j].gamma_b1);
+        odd = wide_mla(odd, x.val[1], b[j].b0);
     }
     return (int16x8x2_t){{wide_residue(even), wide_residue(odd)}};
 }

@@ -1,5 +1,6 @@
 /* The NTT and its products (FIPS 203, section 4.3). Every result is centred at once. */
-#include "field.h"
+#include "poly.h"
+#include "residue.h"
 #include "zeta_tables.h"
 
 void ntt(poly *f)
@@ -10,8 +11,8 @@ void ntt(poly *f)
             int32_t zeta = zetas[i++];
             for (size_t j = start; j < start + length; j++) {
                 int32_t t = zeta * f->c[j + length];
-                f->c[j + length] = centred(f->c[j] - t);
-                f->c[j] = centred(f->c[j] + t);
+                f->c[j + length] = residue(f->c[j] - t, MOD_Q);
+                f->c[j] = residue(f->c[j] + t, MOD_Q);
             }
         }
     }
@@ -26,21 +27,21 @@ void ntt_inverse(poly *f)
             int32_t zeta = zetas[i--];
             for (size_t j = start; j < start + length; j++) {
                 int32_t t = f->c[j];
-                f->c[j] = centred(t + f->c[j + length]);
-                f->c[j + length] = centred(zeta * (f->c[j + length] - t));
+                f->c[j] = residue(t + f->c[j + length], MOD_Q);
+                f->c[j + length] = residue(zeta * (f->c[j + length] - t), MOD_Q);
             }
         }
     }
     for (size_t j = 0; j < N; j++)
-        f->c[j] = centred(f->c[j] * ONE_OVER_128);
+        f->c[j] = residue(f->c[j] * ONE_OVER_128, MOD_Q);
 }
 
 /* h += a*b modulo X^2 - gamma (Algorithm 12). */
 static void base_case_multiply_add(int16_t h[2], const int16_t a[2], const int16_t b[2],
                                    int32_t gamma)
 {
-    h[0] = centred(h[0] + a[0] * b[0] + centred(a[1] * b[1]) * gamma);
-    h[1] = centred(h[1] + a[0] * b[1] + a[1] * b[0]);
+    h[0] = residue(h[0] + a[0] * b[0] + residue(a[1] * b[1], MOD_Q) * gamma, MOD_Q);
+    h[1] = residue(h[1] + a[0] * b[1] + a[1] * b[0], MOD_Q);
 }
 
 void matrix_multiply(poly *h, const poly *a, const poly *v, size_t rows)
@@ -57,11 +58,11 @@ void matrix_multiply(poly *h, const poly *a, const poly *v, size_t rows)
 void poly_add(poly *f, const poly *g)
 {
     for (size_t i = 0; i < N; i++)
-        f->c[i] = centred(f->c[i] + g->c[i]);
+        f->c[i] = residue(f->c[i] + g->c[i], MOD_Q);
 }
 
 void poly_sub(poly *f, const poly *g)
 {
     for (size_t i = 0; i < N; i++)
-        f->c[i] = centred(f->c[i] - g->c[i]);
+        f->c[i] = residue(f->c[i] - g->c[i], MOD_Q);
 }

@@ -2,7 +2,8 @@
 #include "bit_fields.h"
 #include "codec_widths.h"
 #include "ct.h"
-#include "field.h"
+#include "poly.h"
+#include "residue.h"
 
 void poly_encode(uint8_t *bytes, const poly *f)
 {
@@ -16,7 +17,7 @@ void poly_decode(poly *f, const uint8_t *bytes)
 {
     unpack_bits((uint16_t *)f->c, bytes, N, 12);
     for (size_t i = 0; i < N; i++)
-        f->c[i] = centred(f->c[i]);
+        f->c[i] = residue(f->c[i], MOD_Q);
 }
 
 /* round(2^d x / Q) mod 2^d, which is the same for x and x + Q. */
@@ -24,7 +25,7 @@ static void poly_compress(uint8_t *bytes, const poly *f, unsigned d)
 {
     uint16_t values[N];
     for (size_t i = 0; i < N; i++)
-        values[i] = (uint16_t)nearest_quotient(f->c[i] * (1 << d));
+        values[i] = (uint16_t)nearest_quotient(f->c[i] * (1 << d), MOD_Q);
     pack_bits(bytes, values, N, d);
 }
 
@@ -33,7 +34,7 @@ static void poly_decompress(poly *f, const uint8_t *bytes, unsigned d)
 {
     unpack_bits((uint16_t *)f->c, bytes, N, d);
     for (size_t i = 0; i < N; i++)
-        f->c[i] = centred((Q * ct_opaque(f->c[i]) + (1 << (d - 1))) >> d);
+        f->c[i] = residue((Q * ct_opaque(f->c[i]) + (1 << (d - 1))) >> d, MOD_Q);
 }
 
 DEFINE_COMPRESSION(u, DU)

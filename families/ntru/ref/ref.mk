@@ -5,4 +5,4 @@ S3_MUL ?= ref/s3_mul.c
 S3_INV ?= ref/s3_inv.c
 CODEC ?= ref/codec.c
 COEFFS ?= ref/coeffs.c
-KERNEL_STACK ?= (12*PADDED)
+KERNEL_STACK ?= (16*PADDED)

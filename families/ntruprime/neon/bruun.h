@@ -26,15 +26,9 @@ INLINE lane_factor lane_factor_load(const int16_t *row)
 /* The centred constant w in every lane. */
 #define LANE_FACTOR(w) ((lane_factor){vdupq_n_s16(w), vdupq_n_s16(BARRETT_SCALED(w))})
 
-/* barrett_mul, with the low product hidden from Clang, which would turn the mls into three steps.
- */
 INLINE int16x8_t lane_factor_mul(int16x8_t a, lane_factor factor)
 {
-    int16x8_t low = vmulq_s16(a, factor.w);
-#if defined(__aarch64__) && defined(__clang__)
-    __asm__("" : "+w"(low));
-#endif
-    return vmlsq_s16(low, vqrdmulhq_s16(a, factor.scaled), modulus());
+    return barrett_mul(a, factor.w, factor.scaled);
 }
 
 /* The residues, from the terms that they share and those whose sign differs. */
@@ -55,14 +49,6 @@ INLINE void bruun_butterfly(int16x8_t *a, int step, lane_factor alpha, lane_fact
     bruun_combine(a, step, barrett_mls(a[0], a2, beta.w, beta.scaled),
                   barrett_mla(a[step], a3, gamma.w, gamma.scaled), lane_factor_mul(a2, alpha),
                   lane_factor_mul(a3, alpha_beta));
-}
-
-/* beta = 1. Out: 2B + M for p0 and m0, B + 2M for p1 and m1. */
-INLINE void bruun_unit_butterfly(int16x8_t *a, int step, lane_factor alpha, lane_factor gamma)
-{
-    int16x8_t a2 = a[2 * step], a3 = a[3 * step];
-    bruun_combine(a, step, vsubq_s16(a[0], a2), barrett_mla(a[step], a3, gamma.w, gamma.scaled),
-                  lane_factor_mul(a2, alpha), lane_factor_mul(a3, alpha));
 }
 
 /* alpha^2 = 2 and beta = gamma = 1, which splits z^4 + 1. Out: 2B + M. */

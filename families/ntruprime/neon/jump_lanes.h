@@ -26,7 +26,7 @@ enum {
 /* barrett_mul, by the same w in every lane. */
 INLINE int16x8_t block_times(int16x8_t a, int16_t w, int16_t w_scaled)
 {
-    return lane_factor_mul(a, (lane_factor){vdupq_n_s16(w), vdupq_n_s16(w_scaled)});
+    return barrett_mul(a, vdupq_n_s16(w), vdupq_n_s16(w_scaled));
 }
 
 /* In: below 3 HALF_Q. Out: centred. */

@@ -21,7 +21,11 @@ INLINE int16x8_t modulus(void)
  * Both products wrap modulo 2^16; their difference is exact. */
 INLINE int16x8_t barrett_mul(int16x8_t a, int16x8_t w, int16x8_t w_scaled)
 {
-    return vmlsq_s16(vmulq_s16(a, w), vqrdmulhq_s16(a, w_scaled), modulus());
+    int16x8_t low = vmulq_s16(a, w);
+#if defined(__aarch64__) && defined(__clang__)
+    __asm__("" : "+w"(low)); /* or the mls becomes three steps */
+#endif
+    return vmlsq_s16(low, vqrdmulhq_s16(a, w_scaled), modulus());
 }
 
 /* sum + a*w and sum - a*w, with the product bounded as above. sum is not reduced. */

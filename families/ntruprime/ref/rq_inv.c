@@ -1,7 +1,6 @@
-#include "divsteps.h"
-#include "poly.h"
+#include "invert.h"
 
 void rq_inv(int16_t *h, const int16_t *f)
 {
-    invert_by_divsteps(h, f, MOD_Q);
+    invert(h, f, MOD_Q);
 }

@@ -52,7 +52,8 @@ class Flattener:
         if assembly := [path.name for path in self._sources if path.suffix != ".c"]:
             raise UsageError(f"{assembly[0]} is assembly", "export it without --single-file")
         included: set[Path] = set()
-        parts = []
+        # Compilers overlook a header's unused table, until it is pasted into the source.
+        parts = ['#pragma GCC diagnostic ignored "-Wunused-const-variable"']
         for path in self._sources:
             own_macros = re.findall(r"^#define (\w+)", self._texts[path], re.MULTILINE)
             parts += [f"\n/* ---- {path.name} ---- */", *self._inlined(path, included, False)]

@@ -1,11 +1,10 @@
-/* Centred residues modulo Q and 3, without a division. */
-#ifndef NTRUPRIME_RESIDUE_H
-#define NTRUPRIME_RESIDUE_H
+/* Centred residues in portable C. A division would take a time that depends on its operand. */
+#ifndef KEMRIG_RESIDUE_H
+#define KEMRIG_RESIDUE_H
 
 #include <stdint.h>
 
 #include "compiler.h"
-#include "params.h"
 
 /* reciprocal = round(2^shift / value). Rounding x * reciprocal / 2^shift then gives the integer
  * nearest to x / value whenever |x| < 2^shift / value. */
@@ -16,10 +15,10 @@ typedef struct {
 
 #define MODULUS(value, shift) \
     ((modulus_t){value, (int32_t)(((INT64_C(1) << (shift)) + (value) / 2) / (value)), shift})
-#define MOD_Q MODULUS(Q, 43) /* for |x| <= 2^30 */
-#define MOD_3 MODULUS(3, 31) /* for |x| <= 2^29 */
-
-_Static_assert(Q > 1 << 12 && Q < 1 << 13, "MOD_Q's reciprocal and range");
+#define MOD_Q \
+    MODULUS(Q, Q < 1 << 12 ? 42 : 43) /* for a prime Q of 12 or 13 bits, and |x| <= 2^30 */
+#define MOD_2 MODULUS(2, 31)          /* likewise; the residues are 0 and -1 */
+#define MOD_3 MODULUS(3, 31)          /* for |x| <= 2^29 */
 
 INLINE int32_t nearest_quotient(int32_t x, modulus_t m)
 {

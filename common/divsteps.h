@@ -1,18 +1,15 @@
-/* Inversion modulo a prime and x^P - x - 1, by the division steps of Bernstein and Yang
- * (ePrint 2019/266, section 6). Every coefficient stays centred. */
-#ifndef NTRUPRIME_REF_DIVSTEPS_H
-#define NTRUPRIME_REF_DIVSTEPS_H
+/* Inversion modulo a prime and a polynomial, by the division steps of Bernstein and Yang
+ * (ePrint 2019/266, section 6). Every coefficient stays centred. Declare PADDED first. */
+#ifndef KEMRIG_DIVSTEPS_H
+#define KEMRIG_DIVSTEPS_H
 
 #include "ct.h"
 #include "residue.h"
 
-/* f and g have degree at most P. PADDED > P, since P is prime. */
-enum { DIVSTEP_LENGTH = PADDED };
-
 /* (a, b) <- (b, a) if the mask is set. */
 INLINE void swap_if(int16_t *a, int16_t *b, int32_t mask)
 {
-    for (int i = 0; i < DIVSTEP_LENGTH; i++) {
+    for (int i = 0; i < PADDED; i++) {
         int16_t change = (int16_t)(mask & (a[i] ^ b[i]));
         a[i] ^= change;
         b[i] ^= change;
@@ -22,21 +19,24 @@ INLINE void swap_if(int16_t *a, int16_t *b, int32_t mask)
 /* b <- b_factor*b - a_factor*a. */
 INLINE void eliminate(int16_t *b, int16_t b_factor, const int16_t *a, int16_t a_factor, modulus_t m)
 {
-    for (int i = 0; i < DIVSTEP_LENGTH; i++)
+    for (int i = 0; i < PADDED; i++)
         b[i] = residue(b_factor * b[i] - a_factor * a[i], m);
 }
 
-/* h = 1/a, returning 0; or h = 0, returning -1, if there is no inverse. */
-INLINE int invert_by_divsteps(int16_t *h, const int16_t *a, modulus_t m)
+/* h = 1/a, returning 0; or h = 0, returning -1, if there is no inverse. The modulus has degree
+ * n < PADDED and comes highest degree first, in PADDED entries. */
+INLINE int invert_by_divsteps(int16_t *h, const int16_t *a, const int16_t *modulus, int n,
+                              modulus_t m)
 {
     /* f and g start as the modulus and a, reversed. v and r are their multiples of a. */
-    int16_t f[DIVSTEP_LENGTH] = {[0] = 1, [P - 1] = -1, [P] = -1}, g[DIVSTEP_LENGTH] = {0};
-    int16_t v[DIVSTEP_LENGTH] = {0}, r[DIVSTEP_LENGTH] = {1};
-    for (int i = 0; i < P; i++)
-        g[i] = a[P - 1 - i];
+    int16_t f[PADDED], g[PADDED] = {0};
+    int16_t v[PADDED] = {0}, r[PADDED] = {1};
+    memcpy(f, modulus, sizeof f);
+    for (int i = 0; i < n; i++)
+        g[i] = a[n - 1 - i];
 
     int32_t delta = 1;
-    for (int step = 0; step < 2 * P - 1; step++) {
+    for (int step = 0; step < 2 * n - 1; step++) {
         memmove(v + 1, v, sizeof v - sizeof *v); /* v <- x*v */
         v[0] = 0;
 
@@ -49,14 +49,14 @@ INLINE int invert_by_divsteps(int16_t *h, const int16_t *a, modulus_t m)
         eliminate(g, f0, f, g0, m);
         eliminate(r, f0, v, g0, m);
         memmove(g, g + 1, sizeof g - sizeof *g); /* g <- g/x */
-        g[DIVSTEP_LENGTH - 1] = 0;
+        g[PADDED - 1] = 0;
     }
 
     /* delta is now twice the degree of the greatest common divisor. */
     int32_t singular = ct_nonzero_mask((uint32_t)delta);
     int16_t scale = (int16_t)(invert_scalar(f[0], m) & ~singular);
     for (int i = 0; i < PADDED; i++)
-        h[i] = i < P ? residue(scale * v[P - 1 - i], m) : 0;
+        h[i] = i < n ? residue(scale * v[n - 1 - i], m) : 0;
     return singular;
 }
 
