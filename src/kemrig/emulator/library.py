@@ -33,7 +33,7 @@ def load(cpu: str) -> ctypes.CDLL:
         if not target.exists():
             _build([file for file in files if file.suffix == ".c"], target)
         return ctypes.CDLL(str(target))
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         raise BuildError(
             f"cannot set up the emulator's hooks: {error}",
             f"delete {target}, or point XDG_CACHE_HOME at a writable directory",

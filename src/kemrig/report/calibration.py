@@ -1,0 +1,75 @@
+"""The estimator's errors, as tables and as a plot."""
+
+from statistics import median
+from typing import TYPE_CHECKING
+
+from kemrig.calibration import Calibration, Pair
+from kemrig.report.rows import grouped
+from kemrig.report.table import Cell, Line, Table, number, percentage, printable
+from kemrig.report.text import markdown_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TITLE = "Estimated against measured cycles"
+BAND = 10  # per cent
+
+
+def _signed(fraction: float) -> Cell:
+    return Cell(f"{fraction:+.1%}", fraction)
+
+
+def _summary(group: str, pairs: list[Pair]) -> Line:
+    errors = [pair.error for pair in pairs]
+    typical, worst = percentage(median(map(abs, errors))), _signed(max(errors, key=abs))
+    return Line([group], [number(len(pairs)), typical, worst, _signed(median(errors))])
+
+
+def markdown(calibration: Calibration) -> str:
+    groups = grouped(calibration.pairs, lambda pair: pair.group)
+    summaries = [_summary(group, pairs) for group, pairs in groups.items()]
+    columns = ["rows", "median error", "worst error", "median bias"]
+    tables = [Table(TITLE, calibration.notes, ["code"], columns, summaries)]
+    for group, pairs in groups.items():
+        lines = [
+            Line([p.label], [number(p.measured), number(p.estimated), _signed(p.error)])
+            for p in pairs
+        ]
+        title = group[:1].upper() + group[1:]
+        tables.append(Table(title, [], ["code"], ["measured", "estimated", "error"], lines))
+    return "\n\n".join(markdown_table(table).rstrip() for table in tables)
+
+
+def plot(calibration: Calibration, form: str) -> bytes:
+    from kemrig.report import canvas, plots
+
+    with plots.house_style():
+        figure, (cycles, errors) = canvas.panels(TITLE, calibration.notes, 3.8, 0.75, 0.75, count=2)
+        cycles.set_position(cycles.get_position().shrunk(0.9, 1))  # room for the next label
+        _draw(calibration.pairs, cycles, errors)
+        return plots.saved(figure, form)
+
+
+def _draw(pairs: list[Pair], cycles: "Axes", errors: "Axes") -> None:
+    from kemrig.report import canvas
+
+    for index, (group, members) in enumerate(grouped(pairs, lambda pair: pair.group).items()):
+        colour = canvas.COLOURS[index % len(canvas.COLOURS)]
+        marker = canvas.MARKERS[index % len(canvas.MARKERS)]
+        measured = [pair.measured for pair in members]
+        for panel, values in (
+            (cycles, [pair.estimated for pair in members]),
+            (errors, [100 * pair.error for pair in members]),
+        ):
+            label = printable(group)
+            panel.plot(measured, values, marker, color=colour, fillstyle="none", ms=5, label=label)
+
+    extent = [value for pair in pairs for value in (pair.measured, pair.estimated)]
+    for panel, axis in ((cycles, "x"), (cycles, "y"), (errors, "x")):
+        canvas.logarithmic(panel, axis, extent)
+    cycles.plot(cycles.get_xlim(), cycles.get_xlim(), color=canvas.GREY, lw=1, zorder=0)
+    cycles.set(xlabel="measured cycles", ylabel="estimated cycles")
+    cycles.legend(loc="upper left")
+    errors.axhspan(-BAND, BAND, color=canvas.STRIPE, lw=0, zorder=0)
+    errors.axhline(0, color=canvas.GREY, lw=1, zorder=1)
+    errors.set(xlabel="measured cycles", ylabel=f"error, % (±{BAND} shaded)")
