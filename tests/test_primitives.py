@@ -21,7 +21,7 @@ CROSS = "aarch64-linux-gnu-gcc"
 WARNED = ["-Wall", "-Wextra", "-Werror", f"-I{COMMON}"]
 SLOTS = ["sha512_blocks.c", "aes_stream.c", "keccak_f1600.c", "sort.c"]
 SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c", "fips202x2.c"]
-# Directory of the slot files that are not the portable ones, compiler, its flags, and the CPU that QEMU emulates.
+# Directory of its own slot files, compiler, its flags, and the CPU that QEMU emulates.
 BUILDS = {
     "portable": (".", "cc", [], None),
     "neon": ("neon", CROSS, ["-march=armv8-a"], "cortex-a72"),

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-from support import needs, needs_avx2
+from support import mutated, needs, needs_avx2
 
 from tools.ranges import avx2, neon
 from tools.ranges.prover import (
@@ -80,6 +80,17 @@ def test_another_family_is_proved_by_its_own_driver(tmp_path):
     failure = Prover(replace(multiplier, sources=(changed, *others)), tmp_path).prove().failure
     assert "may not fit int16" in failure
     assert "(ntt_inverse)" in failure
+
+
+def test_a_lazy_sum_that_outgrows_32_bits_is_found(tmp_path):
+    multiplier = multiplier_of(ROOT / "crypto_kem/saber/neon-ntt")
+    changed = tmp_path / "ntt.c"
+    product = "mod32_montgomery(low, high)"
+    text = mutated("families/saber/neon/ntt.c", product, f"vshlq_n_s32({product}, 1)")
+    changed.write_text(text.replace('"ntt_tables.h"', '"neon/ntt_tables.h"'))
+    failure = Prover(replace(multiplier, sources=(changed,)), tmp_path).prove().failure
+    assert "may not fit int32" in failure
+    assert "(saber_ntt_inverse)" in failure
 
 
 TOY = """#include <string.h>

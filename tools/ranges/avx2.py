@@ -16,7 +16,7 @@ ARITHMETIC = {
     "mulhi_epi16": (WORDS, "floor(long_mul(a, b, LANE), 16)"),
     "mulhrs_epi16": (WORDS, "round(long_mul(a, b, LANE), 15)"),
 }
-# Within each half, byte k of the result is byte j of the given argument, or zero unless 0 <= j < 16.
+# Within each half, byte k of the result is byte j of an argument, or zero unless 0 <= j < 16.
 PERMUTING = {
     "unpacklo_epi16": ("a, b", "k & 2 ? b : a", "k / 4 * 2 + k % 2"),
     "unpackhi_epi16": ("a, b", "k & 2 ? b : a", "k / 4 * 2 + k % 2 + 8"),

@@ -130,7 +130,7 @@ def m4_variants() -> list[Path]:
 
 
 def runtime_directory() -> Path:
-    """The directory that holds the stand-in headers and lanes.o, built once for each version of them."""
+    """Holds the stand-in headers and lanes.o, built once for each version of them."""
     headers = {name: text() for name, text in HEADERS.items()}
     sources = [path.read_text() for path in sorted(NATIVE.iterdir())]
     digest = hashlib.sha256("".join([*headers.values(), *sources]).encode()).hexdigest()[:16]

@@ -88,4 +88,4 @@ def parameter_set(p: int, q: int) -> str:
 
 def outputs() -> dict[str, str]:
     sets = (parameter_set(p, q) for p, q in MODULI.items())
-    return header("families/ntruprime/simd/codec_tables.h", __name__, TYPES, *sets)
+    return header("families/ntruprime/codec_tables.h", __name__, TYPES, *sets)

@@ -2,8 +2,8 @@
  * low bytes; the schedules hold the radices, which are public. */
 #include <string.h>
 
+#include "codec_tables.h"
 #include "m4/dsp.h"
-#include "neon/codec_tables.h"
 #include "poly.h"
 
 enum {

@@ -13,7 +13,7 @@
  */
 #include "ct.h"
 #include "poly.h"
-#include "ref/divsteps.h"
+#include "residue.h"
 #include "rq_inv_convolve.h"
 
 enum {
