@@ -26,7 +26,7 @@ test: dev
 
 # Every variant under every compiler found: hours on two cores. `kemrig test --shard` divides it.
 matrix: venv
-	$(BIN)/kemrig test --matrix
+	$(BIN)/kemrig test --matrix -p emu-a72 -p emu-m4 -p native --timeout 600
 
 # Rewrites results/published/ and the README's table. PARTS="m4 native" measures only those.
 results: venv

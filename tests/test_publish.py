@@ -26,7 +26,7 @@ def test_tables_replace_the_published_files_and_the_headline_alone(tmp_path):
     assert text.endswith(f"\n\n{publish.CLOSING}\nAfter.\n")
     assert "(5.0×)" in text and "Outdated" not in text
     assert (results / "mine.json").read_bytes() == mine and not stale.exists()
-    assert (results / "published" / "plots" / "variants-emu-a72.png").exists()
+    assert (results / "published" / "plots" / "variants-emu-a72.svg").exists()
     for name in publish.REPORTS.values():
         report = (results / "published" / name).read_text()
         assert "neon" in report and str(tmp_path) not in report and str(ROOT) not in report

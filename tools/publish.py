@@ -56,7 +56,7 @@ PARTS = {
     "a72-compilers": Part(_HEADLINE, "neon", "-p emu-a72 --cc clang-19 --cc zig"),
     "a72-ntruprime": Part(r"(sntrup|ntrulpr)(?!761)\d+", "neon", _A72, _A72_PEERS),
     "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", _A72, _A72_PEERS),
-    "m4": Part(".*", "m4", "-p emu-m4"),
+    "m4": Part(".*", "m4", "-p emu-m4 --cc gcc"),
     "native": Part(".*", "avx2", "-p native --cc gcc-12 --budget 10", ("clean", "avx2")),
 }
 
@@ -113,7 +113,8 @@ def tabulate(published: Path) -> None:
             kemrig("report", *runs, *options, "--format", form, "--output", scratch / file)
         if (published / "plots").exists():
             shutil.rmtree(published / "plots")
-        shutil.copytree(scratch, published, dirs_exist_ok=True)
+        only_svg = shutil.ignore_patterns("*.pdf", "*.png")
+        shutil.copytree(scratch, published, ignore=only_svg, dirs_exist_ok=True)
         shutil.copymode(published / "runs", published)  # copytree brings the scratch's 0700
 
 
@@ -121,7 +122,7 @@ def headline(run: store.Run) -> str:
     groups = by_scheme(Collection([run]).rows(), "operation")
     groups.sort(key=lambda rows: HEADLINE_SCHEMES.index(rows[0].scheme))
     own = [row for rows in groups for row in rows if not row.drop_in]
-    return text.markdown_table(timings.overview(own, floors=True))
+    return text.markdown_table(timings.overview(own))
 
 
 def around_headline(readme: Path) -> tuple[str, str]:

@@ -35,7 +35,7 @@ jobs:
       - run: apt-get update -qq && apt-get install -y -qq python3-venv
       - run: make packages arm64-valgrind
       - run: >-
-          ./test.py --matrix -p emu-a72 -p native --timeout 600
+          ./test.py --matrix -p emu-a72 -p emu-m4 -p native --timeout 600
           --shard ${{ matrix.shard }}/${{ strategy.job-total }} --junit junit.xml
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -75,9 +75,11 @@ def logarithmic(panel: Axes, which: str, values: Sequence[float]) -> None:
 
 
 def name_points(panel: Axes, points: dict[str, tuple[float, float]]) -> None:
-    """Puts each name in the first spot near its point that covers no other point or name."""
+    """Puts each name in the first spot near its point that covers no point, name or axis."""
     centres = panel.transData.transform(list(points.values())) * 72 / panel.figure.dpi
     taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in centres]
+    left, bottom, _, height = (length * 72 / panel.figure.dpi for length in panel.bbox.bounds)
+    taken += [Bbox.from_bounds(left, bottom, 0.5, height)] * len(points)  # worse than any name
     for (name, point), (x, y) in zip(points.items(), centres, strict=True):
         width = 72 * CHARACTER * len(name)
         spots = [(dx, dy) for dy in (-4, 3, -11, 11, -19) for dx in (6, -6 - width)]
