@@ -47,3 +47,9 @@ def test_reference(scheme):
 def test_a_sample_of_the_matrix(build):
     platform = [] if "-p" in build or THIS_ARCH != "aarch64" else ["-p", "emu-a72"]
     passes("ntrulpr761", "--variant", "neon-truncated-rader", *build.split(), *platform)
+
+
+@pytest.mark.parametrize("build", ["avx2 -p native", "m4-good -p emu-m4"])
+def test_link_time_optimisation_links_and_leaves_no_secret(build):
+    checks = ("--check", "known-answers", "--check", "stack-wipe")
+    passes("ntrulpr761", "--variant", *build.split(), "--lto", *checks, checks=["stack-wipe"])

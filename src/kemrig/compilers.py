@@ -78,7 +78,8 @@ def _for_cortex_m4(name: str) -> Compiler:
         command += ["-nostdlibinc", *["-isystem", str(home / "lib/include")] * (name == "zig")]
         for headers in ("arm-linux-musl", "generic-musl"):
             command += ["-idirafter", str(home / "lib/libc/include" / headers)]
-        variables["LINK"] = shlex.join([zig, "ld.lld", "-static", "--gc-sections"])
+        linker = [zig, "ld.lld", "-static", "--gc-sections"]
+        variables["LINK"] = shlex.join([*linker, "-mllvm=-meabi=gnu"])  # which LTO would forget
     elif (makes := _ask(command, "-dumpmachine")) == "arm-none-eabi":
         variables["LIBRARIES"] = "-lgcc"
     else:
