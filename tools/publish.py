@@ -57,7 +57,7 @@ PARTS = {
     "a72-ntruprime": Part(r"(sntrup|ntrulpr)(?!761)\d+", "neon", _A72, _A72_PEERS),
     "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", _A72, _A72_PEERS),
     "m4": Part(".*", "m4", "-p emu-m4 --cc gcc"),
-    "native": Part(".*", "avx2", "-p native --cc gcc-12 --budget 10", ("clean", "avx2")),
+    "native": Part(".*", "avx2", "-p native --cc gcc-12 --budget 3", ("clean", "avx2")),
 }
 
 
