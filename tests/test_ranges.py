@@ -62,7 +62,7 @@ def line_of(path, text):
 def test_deleting_a_reduction_from_the_source_names_the_line_that_overflows(tmp_path):
     main, rows = FAMILY / "neon/good_thomas.c", tmp_path / "rows.c"
     text = (FAMILY / "neon/good_thomas_rows.c").read_text()
-    text = text.replace('#include "', '#include "neon/').replace("mod32_reduce(v[0])", "v[0]")
+    text = text.replace('"good_thomas', '"neon/good_thomas').replace("mod32_reduce(v[0])", "v[0]")
     rows.write_text(text)
     failure = Prover(Multiplier.of_files((main, rows)), tmp_path).prove().failure
     assert "may not fit int32" in failure
