@@ -11,7 +11,7 @@
 
 /* Bytes of stack that an operation takes beyond its arrays. */
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-enum { FRAME_SLACK = 2048 };
+enum { FRAME_SLACK = 256 * sizeof(void *) };
 #else
 enum { FRAME_SLACK = 16384 };
 #endif
