@@ -28,17 +28,17 @@ def rewrite_in_the_past(path, old, new):
 @pytest.fixture
 def mine(tmp_path):
     """A variant that is right only while SECOND, from a header outside it, is f1."""
-    source = '#include "../shared.h"\n' + mutated(
+    source = '#include "../above.h"\n' + mutated(
         PAIR, "(h1, f1, g);", "(h1, SECOND, g); (void)f1;"
     )
     directory = write_variant(tmp_path, "mine", "MUL_PAIR := ./pair.c", {"pair.c": source}, MINE[0])
-    (directory.parent / "shared.h").write_text("#ifndef SECOND\n#define SECOND f1\n#endif\n")
+    (directory.parent / "above.h").write_text("#ifndef SECOND\n#define SECOND f1\n#endif\n")
     kemrig(*CHECK, cwd=tmp_path)
     return directory
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new"), [("pair.c", "SECOND", "f0    "), ("../shared.h", "f1", "f0")]
+    ("file", "old", "new"), [("pair.c", "SECOND", "f0    "), ("../above.h", "f1", "f0")]
 )
 def test_an_edit_rebuilds_whatever_the_dates_say(tmp_path, mine, file, old, new):
     rewrite_in_the_past(mine / file, old, new)
