@@ -28,9 +28,7 @@ def rewrite_in_the_past(path, old, new):
 @pytest.fixture
 def mine(tmp_path):
     """A variant that is right only while SECOND, from a header outside it, is f1."""
-    source = '#include "../above.h"\n' + mutated(
-        PAIR, "(h1, f1, g);", "(h1, SECOND, g); (void)f1;"
-    )
+    source = '#include "../above.h"\n' + mutated(PAIR, "(h1, f1, g);", "(h1, SECOND, g); (void)f1;")
     directory = write_variant(tmp_path, "mine", "MUL_PAIR := ./pair.c", {"pair.c": source}, MINE[0])
     (directory.parent / "above.h").write_text("#ifndef SECOND\n#define SECOND f1\n#endif\n")
     kemrig(*CHECK, cwd=tmp_path)
