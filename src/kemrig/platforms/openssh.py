@@ -42,8 +42,8 @@ class Connection:
         options += [f"ConnectTimeout={max(1, round(host.connect_timeout))}"]
         options += [f"ServerAliveInterval={interval}", "ServerAliveCountMax=3"]
         options += ["BatchMode=yes"] * (not interactive)
-        # Ctrl-C must not reach the master, or it could not wait for the clean-up.
-        command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *self._ssh(options), "sh"]
+        # Neither signal may end the master, or it could not wait for the clean-up.
+        command = ["sh", "-c", 'trap "" INT TERM; exec "$@"', "sh", *self._ssh(options), "sh"]
         with self._errors.open("wb") as errors, process.starting:
             self._master = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, bufsize=0
