@@ -12,6 +12,7 @@ from kemrig.calls import Case, Outcome, call
 from kemrig.errors import DoesNotFit, KemrigError, TargetError, unknown_name
 from kemrig.footprint import code_size
 from kemrig.journal import Journal
+from kemrig.memory_use import MemoryUse, memory_use
 from kemrig.model import Config, Counter, Image
 from kemrig.operations import NOTHING, Operation
 from kemrig.plan import Cell, Plan
@@ -50,7 +51,7 @@ class _Built:
     cell: Cell
     image: Image
     hashing_image: Image | None
-    stack: dict[str, int] = field(default_factory=dict)
+    memory: MemoryUse = field(default_factory=MemoryUse)
 
 
 class Bench:
@@ -156,7 +157,7 @@ class Bench:
         kem = operations.kem_operations(runner.sizes)
         inputs, outcomes = round_trip(runner)
         if self.request.stack:
-            item.stack = {o.case.operation.name: o.stack_depth for o in outcomes}
+            item.memory = memory_use(self.plan.workspace, item.cell, runner, outcomes)
 
         timed: list[Operation] = [*kem, *operations.kernels(variant), *operations.stages(variant)]
         if not self.request.every_kernel:
@@ -218,7 +219,7 @@ class Bench:
                 "headline_kernel": variant.facts.get("HEADLINE_KERNEL") or None,
                 "timings": subject.timings() if self.request.speed else [],
                 "shares": self._shares(item, subject),
-                "stack": item.stack,
+                **asdict(item.memory),
                 "code": code_size(item.image) if self.request.size else {},
             }
         )

@@ -57,6 +57,7 @@ class Timing(Stored):
     operation: str
     kind: Kind
     calls: Count = 1
+    repeats: Annotated[int, Field(ge=1)] = 1  # calls in each reading, where the clock is coarse
     rounds: list[Round] = Field(min_length=1)  # raw readings, the overhead still in them
     overhead: Count
     instructions: Count | None = None  # counted
@@ -85,7 +86,20 @@ class Measurement(Stored):
     timings: list[Timing] = []
     shares: dict[str, dict[str, float]] = {}  # operation, then primitive: a fraction of the time
     stack: dict[str, Count] = {}
+    stack_without_wipe: dict[str, Count] = {}
+    heap: dict[str, Count] = {}  # the most bytes that an operation holds at once
     code: dict[Literal["text", "rodata", "data", "bss"], Count] = {}
+
+
+class Gap(Stored):
+    """Something that was selected, and gave no measurement. None stands for every one."""
+
+    scheme: str | None = None
+    variant: str | None = None
+    platform: str | None = None
+    compiler: str | None = None  # as a Toolchain prints: "zig -O3"
+    status: Literal["failed", "too large", "skipped"]
+    reason: str
 
 
 class Run(Stored):
@@ -98,6 +112,7 @@ class Run(Stored):
     measurements: list[Measurement]
     failures: list[str] = []
     skips: list[str] = []
+    gaps: list[Gap] = []  # the same, for programs
 
 
 def serialised(run: Run) -> bytes:
