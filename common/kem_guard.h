@@ -16,6 +16,13 @@ enum { FRAME_SLACK = 256 * sizeof(void *) };
 enum { FRAME_SLACK = 16384 };
 #endif
 
+/* The runner turns the wipe off for a call, to learn how deep the operation itself goes. */
+#ifdef KEMRIG_RUNNER
+extern _Bool kemrig_wipes_stack;
+#else
+enum { kemrig_wipes_stack = 1 };
+#endif
+
 /* Defines name(), which zeroes that many bytes of stack below its caller. The array is rounded up
  * and asks for no alignment, because padding in its own frame would keep what lay there. */
 #define DEFINE_WIPE(name, bytes)                  \
@@ -44,21 +51,24 @@ INLINE int zero_on_failure(int status, uint8_t *a, size_t a_length, uint8_t *b, 
     int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)                                          \
     {                                                                                         \
         int status = scheme_keypair(pk, sk);                                                  \
-        wipe_keypair_stack();                                                                 \
+        if (kemrig_wipes_stack)                                                               \
+            wipe_keypair_stack();                                                             \
         return zero_on_failure(status, pk, CRYPTO_PUBLICKEYBYTES, sk, CRYPTO_SECRETKEYBYTES); \
     }                                                                                         \
                                                                                               \
     int crypto_kem_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)                           \
     {                                                                                         \
         int status = scheme_enc(ct, ss, pk);                                                  \
-        wipe_enc_stack();                                                                     \
+        if (kemrig_wipes_stack)                                                               \
+            wipe_enc_stack();                                                                 \
         return zero_on_failure(status, ct, CRYPTO_CIPHERTEXTBYTES, ss, CRYPTO_BYTES);         \
     }                                                                                         \
                                                                                               \
     int crypto_kem_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)                     \
     {                                                                                         \
         int status = scheme_dec(ss, ct, sk);                                                  \
-        wipe_dec_stack();                                                                     \
+        if (kemrig_wipes_stack)                                                               \
+            wipe_dec_stack();                                                                 \
         return zero_on_failure(status, ss, CRYPTO_BYTES, ss, 0);                              \
     }
 

@@ -20,6 +20,7 @@ static const struct {
     {"call", command_call},
     {"watch", command_watch},
     {"stack", command_stack},
+    {"wipe", command_wipe},
     {"pin", command_pin},
     {"counter", command_counter},
     {"time", command_time},

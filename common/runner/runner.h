@@ -62,6 +62,9 @@ void command_division(void), command_divisions(void);
 void command_call(void), command_watch(void), command_stack(void);
 void command_lock(void), command_pin(void), command_counter(void), command_time(void);
 
+/* residue.c */
+void command_wipe(void);
+
 /* profile.c, in builds with PROFILE_CALLS */
 void command_profile(void), command_hooks(void);
 

@@ -22,6 +22,7 @@ class Case:
     prefill: int = 0  # of the outputs
     before: tuple[str, ...] = ()  # raw commands, run when the buffers are ready
     dump_stack: bool = False
+    wipe: bool = True  # False leaves out the closing wipe of kem_guard.h, in code that has it
 
     def __str__(self) -> str:
         return f"{self.operation.name} {self.label}"
@@ -69,7 +70,11 @@ def add_case(job: Job, case: Case, watched: bool) -> None:
         job.add("random cheap", case.seed)
     for command in case.before:
         job.add(command)
+    if not case.wipe:
+        job.add("wipe", 0)
     job.invoke("watch" if watched else "call", case.operation)
+    if not case.wipe:
+        job.add("wipe", 1)
     for operand in case.operation.operands:
         if operand.direction != "value":
             job.add("get", operand.buffer)
