@@ -1,5 +1,6 @@
 """Made-up runs, for testing what reads them."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 from kemrig import store
@@ -58,4 +59,14 @@ def run(*measurements, day=0, **fields):
 
 def saved(path, *measurements, **fields):
     store.save(run(*measurements, **fields), path)
+    return path
+
+
+def version_1(path, *measurements, **fields):
+    """Saves a run as format version 1 held it."""
+    later = {"stack_without_wipe": True, "heap": True, "timings": {"__all__": {"repeats"}}}
+    content = run(*measurements, **fields).model_dump(
+        mode="json", exclude={"gaps": True, "measurements": {"__all__": later}}
+    )
+    path.write_text(json.dumps(content | {"version": 1}))
     return path

@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+from runs import measurement, version_1
 from sshd import wait_until
 from support import KEMRIG, ROOT, environment, kemrig, needs, write_variant
 
@@ -23,8 +24,58 @@ def start(workspace, *arguments):
 
 
 def test_version_1_opens_whole():
-    assert json.loads(store.serialised(store.load(FIXTURE))) == json.loads(FIXTURE.read_text())
+    stored = FIXTURE.read_bytes()
+    opened = store.load(FIXTURE).model_dump(mode="json", exclude_unset=True)
+    assert opened == json.loads(stored) | {"version": 2, "gaps": []}
     assert "neon-good-thomas" in kemrig("report", FIXTURE, "--format", "md").stdout
+    assert FIXTURE.read_bytes() == stored
+
+
+def test_a_migrated_run_is_saved_and_opened_as_version_2(tmp_path):
+    run = store.load(version_1(tmp_path / "1.json", measurement(), failures=["pi4: no route"]))
+    store.save(run, tmp_path / "2.json")
+    assert json.loads((tmp_path / "2.json").read_text())["version"] == 2
+    assert store.load(tmp_path / "2.json") == run
+
+
+@pytest.mark.parametrize(
+    ("key", "sentence", "expected"),
+    [
+        (
+            "failures",
+            "saber/neon on pi@lab:22 with zig -O3 -flto: it fails a round trip",
+            [("failed", "saber", "neon", "pi@lab:22", "zig -O3 -flto")],
+        ),
+        (
+            "failures",
+            "building saber/my try with /opt/my cc -Os failed:\na/b on c with d -O2: error",
+            [("failed", "saber", "my try", "emu-a72", "/opt/my cc -Os")],
+        ),
+        (
+            "failures",
+            "Make cannot read saber/neon:\nMakefile:1: missing separator",
+            [("failed", "saber", "neon", None, None)],
+        ),
+        ("failures", "enc returned 1 while timed", [("failed", None, None, None, None)]),
+        ("failures", "'neon' was asked for, but wholly skipped", []),
+        (
+            "skips",
+            "saber/m4 on stm32f4discovery: with zig -O0, the image needs 1,100,000 bytes of flash, "
+            "and the board has 1,048,576",
+            [("too large", "saber", "m4", "stm32f4discovery", "zig -O0")],
+        ),
+        (
+            "skips",
+            "saber/neon on native: it is aarch64 code, and this is x86_64",
+            [("skipped", "saber", "neon", "native", None)],
+        ),
+    ],
+)
+def test_the_sentences_of_version_1_become_gaps(tmp_path, key, sentence, expected):
+    run = store.load(version_1(tmp_path / "run.json", measurement(), **{key: [sentence]}))
+    assert [(g.status, g.scheme, g.variant, g.platform, g.compiler) for g in run.gaps] == expected
+    assert all(gap.reason and sentence.endswith(gap.reason) for gap in run.gaps)
+    assert getattr(run, key) == [sentence]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +85,7 @@ def test_version_1_opens_whole():
         (lambda text: "", "is damaged"),
         (lambda text: "[" * 100_000, "is damaged"),
         (lambda text: "[]", "not a kemrig run"),
-        (lambda text: text.replace('"version":1', '"version":2'), "upgrade kemrig"),
+        (lambda text: text.replace('"version":1', '"version":3'), "upgrade kemrig"),
         (lambda text: text.replace('"estimated"', '"guessed"'), "measurements.0.origin"),
         (lambda text: text.replace('"rounds":[[', '"rounds":[[-'), "rounds"),
     ],

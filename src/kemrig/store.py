@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
+from kemrig import migration
 from kemrig.errors import UsageError
 from kemrig.model import Kind, Origin, Unit
 from kemrig.workspace import write_atomically
 
 FORMAT = "kemrig-run"
-VERSION = 1
+VERSION = 2
 SIZE_LIMIT = 256 << 20
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
@@ -101,10 +102,16 @@ class Gap(Stored):
     status: Literal["failed", "too large", "skipped"]
     reason: str
 
+    def covers(self, scheme: str, variant: str, platform: str, compiler: str | None) -> bool:
+        """Whether it is about this build; with no `compiler`, about any build of the variant."""
+        own = (self.scheme, self.variant, self.platform, self.compiler)
+        asked = (scheme, variant, platform, compiler)
+        return all(None in pair or pair[0] == pair[1] for pair in zip(own, asked, strict=True))
+
 
 class Run(Stored):
     format: Literal["kemrig-run"] = "kemrig-run"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     kemrig: str
     started: AwareDatetime
     source: Source
@@ -146,10 +153,18 @@ def load(path: Path) -> Run:
     if version is None:
         raise _damaged(path, "it has no version")
     try:
-        return Run.model_validate(content)
+        return _from_version_1(content) if version == 1 else Run.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
         raise _damaged(path, f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+
+
+def _from_version_1(content: dict[str, object]) -> Run:
+    """Version 2 only adds keys. The gaps are derived, and the others keep their defaults."""
+    run = Run.model_validate(content | {"version": VERSION})
+    platforms = [measurement.platform for measurement in run.measurements]
+    gaps = migration.gaps(run.failures, run.skips, platforms)
+    return run.model_copy(update={"gaps": [Gap.model_validate(gap) for gap in gaps]})
 
 
 def _damaged(path: Path, cause: str) -> UsageError:
