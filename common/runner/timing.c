@@ -55,25 +55,44 @@ void kemrig_share_end(enum kemrig_share share)
     }
 }
 
-/* Returns whether the counter ran throughout. */
-static bool time_once(const struct call *call, uint64_t *elapsed, int *status)
+/* Stands in for a function that is too quick for the clock. Returns its first failure. */
+static operation_function repeated;
+static uint64_t repeats;
+
+static int call_repeatedly(void *a, void *b, void *c, void *d, void *e)
+{
+    int failure = 0;
+    for (uint64_t i = 0; i < repeats; i++) {
+        int status = repeated(a, b, c, d, e);
+        if (failure == 0)
+            failure = status;
+    }
+    return failure;
+}
+
+/* Returns whether the counter ran throughout. *failure keeps the first status that is not 0. */
+static bool time_once(const struct call *call, uint64_t *elapsed, int *failure)
 {
     void *const *a = call->arguments;
     random_prepare();
     hal_span_begin();
     uint64_t start = hal_get_time(), absence = hal_counter_absence();
-    *status = call->function(a[0], a[1], a[2], a[3], a[4]);
+    int status = call->function(a[0], a[1], a[2], a[3], a[4]);
     *elapsed = hal_get_time() - start;
     hal_span_end();
+    if (*failure == 0)
+        *failure = status;
     return hal_counter_absence() == absence;
 }
 
-/* time WARMUPS SAMPLES SYMBOL COUNT INDEX...: retakes samples that lost the counter. */
+/* time WARMUPS SAMPLES REPEATS SYMBOL COUNT INDEX...: each sample is one reading over REPEATS
+ * calls. Samples that lost the counter are retaken. The status is the first failure of any call. */
 void command_time(void)
 {
     static uint64_t samples[MOST_SAMPLES];
     uint64_t kept_shares[2 * SHARE_COUNT] = {0};
     size_t warmups = wire_number(), wanted = wire_number(), count = 0, retaken = 0;
+    repeats = wire_number();
     struct call call = read_call();
     int status = 0;
     if (wanted > MOST_SAMPLES)
@@ -81,6 +100,10 @@ void command_time(void)
 
     while (warmups-- > 0)
         time_once(&call, &samples[0], &status);
+    if (repeats > 1) {
+        repeated = call.function;
+        call.function = call_repeatedly;
+    }
     uint64_t absence = hal_counter_absence();
     while (count < wanted && hal_counter_absence() - absence < LONGEST_ABSENCE_NS) {
         memset(shares, 0, sizeof shares);

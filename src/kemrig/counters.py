@@ -1,13 +1,15 @@
-"""Picks the counter for a platform, once, and explains a refusal."""
+"""Picks the counter for a platform, once; explains a refusal; and sees that it keeps running."""
 
 import errno
 import logging
 import os
+import statistics
+from dataclasses import replace
 
 from kemrig.errors import TargetError
 from kemrig.model import Counter
-from kemrig.operations import NOTHING
-from kemrig.protocol import Job, Runner, RunnerFailed
+from kemrig.operations import NOTHING, Operation
+from kemrig.protocol import Job, Record, Runner, RunnerFailed
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,13 @@ COUNTERS = {
     )
 }
 _OR_CLOCK = "or pass --counter clock for nanoseconds"
+# pqax's module has no exit function, so the kernel never unloads it.
+_RESTART_PMCCNTR = "reboot and insert pqax's enable_ccr again (it cannot be unloaded)"
+
+_PROBE_SAMPLES = 1000
+_PROBE_REPEATS = (1, 16, 256, 4096, 65536)  # enough to find a step of some milliseconds
+_PROBE_TICKS = 20  # readings that must see a tick, so that no interrupt is taken for the step
+_EMPTY_CALLS_PER_UNIT = 8  # no processor makes more than four in a nanosecond
 
 
 class CounterUnavailable(TargetError):
@@ -39,7 +48,36 @@ def start_job(runner: Runner, counter: Counter) -> Job:
     return job
 
 
-def require_started(runner: Runner, counter: Counter, records: list[dict[str, object]]) -> None:
+def add_timing(job: Job, operation: Operation, warmups: int, samples: int, repeats: int) -> None:
+    job.invoke(f"time {warmups} {samples} {repeats}", operation)
+
+
+def end_job(job: Job, counter: Counter) -> None:
+    """A last reading, too long to be zero. It shows a stop within the sample before it."""
+    add_timing(job, NOTHING, 0, 1, max(1, _EMPTY_CALLS_PER_UNIT * counter.step))
+
+
+def require_running(runner: Runner, counter: Counter, readings: list[int]) -> None:
+    """Raise unless the counter went forward in each. Going back wraps to a huge reading."""
+    if counter.origin != "measured" or all(0 < reading < 2**63 for reading in readings):
+        return
+    hint = "stop whatever else uses it, such as a profiler, or choose another with --counter"
+    if counter.name == "pmccntr":
+        hint = f"perf or an idle core may have reset it: pass --counter perf, or {_RESTART_PMCCNTR}"
+    cause = f"the counter {counter.name} stopped or went back on {runner.platform.name}"
+    raise RunnerFailed(cause, hint, [], hung=False)
+
+
+def overhead(counter: Counter, empty_calls: list[int]) -> int:
+    """What a reading costs. Under a timer's steps, only a mean can show that: it is taken over
+    the readings within a step or two of the median, which leaves out interrupts."""
+    median = statistics.median_low(empty_calls)
+    if not counter.step:
+        return median
+    return round(statistics.mean(c for c in empty_calls if c < median + 2 * counter.step))
+
+
+def require_started(runner: Runner, counter: Counter, records: list[Record]) -> None:
     """Raise if the runner could not follow `start_job`."""
     name = runner.platform.name
     for record in records:
@@ -48,7 +86,7 @@ def require_started(runner: Runner, counter: Counter, records: list[dict[str, ob
             continue
         if record["event"] == "pin":
             cause = f"{name}: cannot pin to core {runner.platform.core} ({os.strerror(code)})"
-            raise TargetError(cause, "set `core` in the hosts file to one that is online")
+            raise CounterUnavailable(cause, "set `core` in the hosts file to one that is online")
         raise _refusal(name, counter.name, code)
 
 
@@ -62,7 +100,7 @@ def choose(runner: Runner, requested: str = "auto") -> Counter:
     for name in platform.counters if requested == "auto" else [requested]:
         counter = COUNTERS[name]
         try:
-            _try(runner, counter)
+            counter = _probed(runner, counter)
         except CounterUnavailable as error:
             refusal = refusal if counter.unit != "cycles" and refusal else error
             continue
@@ -73,10 +111,37 @@ def choose(runner: Runner, requested: str = "auto") -> Counter:
     raise refusal
 
 
-def _try(runner: Runner, counter: Counter) -> None:
+def _probed(runner: Runner, counter: Counter) -> Counter:
+    """The counter with its step, if it runs."""
+    is_timer = counter.unit in ("ns", "ticks")
+    for repeats in _PROBE_REPEATS:
+        readings = _empty_readings(runner, counter, repeats)
+        advances = [reading for reading in readings if reading]
+        if not is_timer or len(advances) >= _PROBE_TICKS:
+            break
+    if readings and not advances:
+        cause = f"{runner.platform.name}: the counter {counter.name} never advances"
+        raise CounterUnavailable(cause, _remedy_for_standstill(counter))
+    # A clock's steps can hide behind the cost of reading it, so it is never taken to be fine.
+    if counter.name == "clock" or (is_timer and advances != readings):
+        return replace(counter, step=min(advances))
+    return counter
+
+
+def _remedy_for_standstill(counter: Counter) -> str:
+    if counter.name == "dwt":
+        return "QEMU has no cycle counter; use a real board, or -p emu-m4 for estimates"
+    if counter.name == "pmccntr":
+        return f"pass --counter perf, or {_RESTART_PMCCNTR}"
+    if counter.unit == "cycles":
+        return f"enable the PMU (a virtual machine must pass it through), {_OR_CLOCK}"
+    return "choose another with --counter"
+
+
+def _empty_readings(runner: Runner, counter: Counter, repeats: int) -> list[int]:
     name = runner.platform.name
     job = start_job(runner, counter)
-    job.invoke(f"time 0 {10 if runner.platform.deterministic else 1000}", NOTHING)
+    add_timing(job, NOTHING, 0, 10 if runner.platform.deterministic else _PROBE_SAMPLES, repeats)
     try:
         records = runner.run(job).records
     except RunnerFailed as failure:
@@ -88,11 +153,7 @@ def _try(runner: Runner, counter: Counter) -> None:
             ) from None
         raise
     require_started(runner, counter, records)
-    if records[-1]["values"] and not any(records[-1]["values"]):
-        hint = f"enable the PMU (reload enable_ccr, or pass the PMU into the VM), {_OR_CLOCK}"
-        if counter.name == "dwt":
-            hint = "QEMU has no cycle counter; use a real board, or -p emu-m4 for estimates"
-        raise CounterUnavailable(f"{name}: the counter {counter.name} never advances", hint)
+    return list(records[-1]["values"])
 
 
 def _refusal(platform: str, counter: str, code: int) -> CounterUnavailable:

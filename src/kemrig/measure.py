@@ -1,30 +1,30 @@
-"""Turns a plan into measurements: builds in parallel, then times each platform's cells together."""
+"""Schedules a plan's cells: builds in parallel, then times each platform's cells together.
 
+Workers return what they left out, and change nothing that is shared but the journal.
+"""
+
+import contextlib
 import itertools
 import logging
-import statistics
-from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from kemrig import counters, operations, process
+from kemrig.assembly import Built, measurement
 from kemrig.build import build
-from kemrig.calls import Case, Outcome, call
 from kemrig.errors import DoesNotFit, KemrigError, TargetError, unknown_name
-from kemrig.footprint import code_size
 from kemrig.journal import Journal
 from kemrig.memory_use import MemoryUse, memory_use
 from kemrig.model import Config, Counter, Image
-from kemrig.operations import NOTHING, Operation
-from kemrig.plan import Cell, Plan
-from kemrig.platforms.base import Conditions, Platform
+from kemrig.operations import Operation
+from kemrig.plan import Cell, Plan, Skip, platform_failure
+from kemrig.platforms.base import Platform
 from kemrig.protocol import Runner, RunnerFailed
+from kemrig.round_trip import round_trip
 from kemrig.sampling import Policy, Subject, sample_emulated, sample_interleaved
-from kemrig.store import Hardware, Measurement, Run, Toolchain
+from kemrig.store import Gap, Run
 
 log = logging.getLogger(__name__)
-
-PRIMITIVES = ("sha2", "sha3", "aes", "randombytes")  # as in common/share.h
-SHARE_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -47,225 +47,189 @@ class Request:
 
 
 @dataclass
-class _Built:
-    cell: Cell
-    image: Image
-    hashing_image: Image | None
-    memory: MemoryUse = field(default_factory=MemoryUse)
+class Shortfall:
+    """What gave no figure, and why."""
+
+    errors: list[KemrigError] = field(default_factory=list)
+    failed: list[Gap] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)
+    dropped: list[Cell] = field(default_factory=list)  # too large as a whole
+    interrupted: bool = False  # a platform was lost, so the same command may yet do better
+
+    def extend(self, other: "Shortfall") -> None:
+        self.errors += other.errors
+        self.failed += other.failed
+        self.skips += other.skips
+        self.dropped += other.dropped
+        self.interrupted |= other.interrupted
+
+    def fail(self, cell: Cell, error: KemrigError) -> None:
+        self.failed.append(cell.failure(error.cause))
+        if isinstance(error, TargetError):  # others name their variant already
+            error = _naming(cell, error)
+        self.errors.append(error)
+
+    def lose_platform(self, cells: list[Cell], error: TargetError) -> None:
+        self.errors.append(error)
+        for cell in cells:
+            gap = platform_failure(cell.platform, cell.variant.scheme, error)
+            if gap not in self.failed:
+                self.failed.append(gap)
+        if not isinstance(error, counters.CounterUnavailable):  # which would be refused again
+            self.interrupted = True
+
+    def holds(self, cell: Cell) -> bool:
+        return cell in self.dropped or any(gap == cell.failure(gap.reason) for gap in self.failed)
 
 
-class Bench:
+def _naming(cell: Cell, error: TargetError) -> TargetError:
+    return TargetError(f"{cell}: {error.cause}", error.hint)
+
+
+def measure(plan: Plan, request: Request, journal: Journal) -> tuple[Run, Shortfall]:
+    return _Bench(plan, request, journal).run()
+
+
+class _Bench:
     def __init__(self, plan: Plan, request: Request, journal: Journal) -> None:
         self.plan, self.request, self.journal = plan, request, journal
-        self.errors = list(plan.errors)
 
-    def run(self) -> Run:
-        built = dict(process.parallel(self._build, self.plan.cells))
-        pending = [item for item in map(built.get, self.plan.cells) if item]
-        pending = [item for item in pending if not self.journal.reuse(**self._identity(item))]
+    def run(self) -> tuple[Run, Shortfall]:
+        plan = self.plan
+        shortfall = Shortfall(list(plan.errors), list(plan.failed), list(plan.skips))
+        builds = dict(process.parallel(self._build, plan.cells))
+        emulated: list[list[Built]] = []
+        real: dict[Platform, list[Built]] = {}
+        for cell in plan.cells:
+            built = builds[cell]
+            if isinstance(built, Shortfall):
+                shortfall.extend(built)
+            elif self.journal.reuse(**built.identity):
+                continue
+            elif cell.platform.deterministic and not cell.platform.is_board:
+                emulated.append([built])
+            else:
+                real.setdefault(cell.platform, []).append(built)
 
         # Emulation loads this machine, so it is over before anything real is timed.
-        emulated = [[item] for item in pending if _is_emulated(item.cell.platform)]
-        dict(process.parallel(lambda i: self._on_platform(emulated[i]), range(len(emulated))))
-        real: dict[Platform, list[_Built]] = {}
-        for item in pending:
-            if not _is_emulated(item.cell.platform):
-                real.setdefault(item.cell.platform, []).append(item)
-        dict(process.parallel(lambda key: self._on_platform(real[key]), real, len(real)))
+        for part in self._in_parallel(emulated, workers=None):
+            shortfall.extend(part)
+        for part in self._in_parallel(list(real.values()), workers=len(real)):
+            shortfall.extend(part)
+        shortfall.errors += plan.wholly_dropped(shortfall.dropped)
+        if any(earlier.platform in plan.unreached for earlier in self.journal.earlier):
+            shortfall.interrupted = True
+        return self._as_run(shortfall), shortfall
 
-        self.errors += self.plan.wholly_dropped()
-        order = [(c.platform.name, c.variant.scheme, c.variant.name) for c in self.plan.cells]
-        builds = [_toolchain(cell) for cell in self.plan.cells]
+    def _in_parallel(self, batches: list[list[Built]], workers: int | None) -> list[Shortfall]:
+        """In the order of the batches, whichever finishes first."""
+        numbers = range(len(batches))
+        done = dict(process.parallel(lambda n: self._on_platform(batches[n]), numbers, workers))
+        return [done[number] for number in numbers]
+
+    def _as_run(self, shortfall: Shortfall) -> Run:
+        order = [
+            (cell.platform.name, cell.variant.scheme, cell.variant.name, cell.toolchain)
+            for cell in self.plan.cells
+        ]
         measurements = sorted(
             self.journal.measurements,
-            key=lambda m: (
-                order.index((m.platform, m.scheme, m.variant)),
-                builds.index(m.compiler),
-            ),
+            key=lambda m: order.index((m.platform, m.scheme, m.variant, m.compiler)),
         )
         return self.journal.run(
-            complete=True,
+            complete=not shortfall.interrupted,
             measurements=measurements,
-            failures=[error.cause for error in self.errors],
-            skips=[str(skip) for skip in self.plan.skips],
+            failures=[error.cause for error in shortfall.errors],
+            skips=[str(skip) for skip in shortfall.skips],
+            gaps=shortfall.failed + [skip.gap for skip in shortfall.skips],
         )
 
-    def _build(self, cell: Cell) -> _Built | None:
+    @contextlib.contextmanager
+    def _costing_only(self, cell: Cell, shortfall: Shortfall) -> Iterator[None]:
+        """Notes a cell's own failure, and goes on. That of its platform passes through."""
+        try:
+            yield
+        except DoesNotFit as error:
+            shortfall.skips.append(self.plan.too_large(cell, error.cause))
+            shortfall.dropped.append(cell)
+        except KemrigError as error:
+            if isinstance(error, TargetError) and not isinstance(error, RunnerFailed):
+                raise
+            shortfall.fail(cell, error)
+
+    def _build(self, cell: Cell) -> Built | Shortfall:
         def image(config: Config) -> Image:
             return build(self.plan.workspace, cell.variant, config, cell.platform)
 
+        shortfall = Shortfall()
+        hashing = replace(cell.config, instrument="hashing")
         try:
-            hashing = replace(cell.config, instrument="hashing")
-            return _Built(
-                cell, image(cell.config), image(hashing) if self.request.hashing else None
-            )
-        except DoesNotFit as error:
-            self.plan.drop(cell, error.cause)
-        except KemrigError as error:
-            self.errors.append(error)
+            with self._costing_only(cell, shortfall):
+                plain = image(cell.config)
+                return Built(cell, plain, image(hashing) if self.request.hashing else None)
+        except TargetError as error:  # a board that builds for itself
+            shortfall.lose_platform([cell], error)
+        return shortfall
+
+    def _on_platform(self, batch: list[Built]) -> Shortfall:
+        platform, shortfall = batch[0].cell.platform, Shortfall()
+        try:
+            if counter := self._choose_counter(batch, shortfall):
+                sound = [built for built in batch if not shortfall.holds(built.cell)]
+                for _, group in itertools.groupby(sound, lambda built: built.cell.variant.scheme):
+                    with platform.exclusive(self.request.timeout):
+                        self._measure_together(list(group), counter, shortfall)
+        except TargetError as error:
+            missing = [built.cell for built in batch if not self.journal.holds(**built.identity)]
+            shortfall.lose_platform([cell for cell in missing if not shortfall.holds(cell)], error)
+        return shortfall
+
+    def _choose_counter(self, batch: list[Built], shortfall: Shortfall) -> Counter | None:
+        """Asks the first runner that works."""
+        for built in batch:
+            with self._costing_only(built.cell, shortfall):
+                return counters.choose(self._runner(built), self.request.counter)
         return None
 
-    def _on_platform(self, items: list[_Built]) -> None:
-        platform = items[0].cell.platform
-        try:
-            counter = counters.choose(self._runner(items[0]), self.request.counter)
-            for _, group in itertools.groupby(items, lambda item: item.cell.variant.scheme):
-                with platform.exclusive(self.request.timeout):
-                    self._measure_together(list(group), counter)
-        except TargetError as error:  # the platform itself has failed
-            self.errors.append(error)
-
-    def _measure_together(self, items: list[_Built], counter: Counter) -> None:
-        platform, policy = items[0].cell.platform, self.request.policy
+    def _measure_together(self, group: list[Built], counter: Counter, shortfall: Shortfall) -> None:
+        platform, policy = group[0].cell.platform, self.request.policy
+        doing = "estimating" if counter.origin == "estimated" else "checking"
         ready = []
-        for item in items:
-            log.info(
-                "%s %s", "estimating" if counter.origin == "estimated" else "checking", item.cell
-            )
-            try:
-                subject = self._prepare(item, counter)
+        for built in group:
+            log.info("%s %s", doing, built.cell)
+            with self._costing_only(built.cell, shortfall):
+                subject, memory = self._prepare(built, counter)
                 if platform.deterministic:
-                    sample_emulated(subject, policy)
-                ready.append((item, subject))
-                for reason in subject.left_out:
-                    self.plan.skip(item.cell, reason)
-            except DoesNotFit as error:
-                self.plan.drop(item.cell, error.cause)
-            except RunnerFailed as error:
-                self._fail(item, error)
+                    left_out = sample_emulated(subject, policy)
+                    shortfall.skips += [self.plan.too_large(built.cell, why) for why in left_out]
+                ready.append((built, subject, memory))
 
-        conditions = [platform.conditions()]
+        seen = [platform.conditions()]
         if self.request.speed and ready and not platform.deterministic:
-            conditions = sample_interleaved(platform, [subject for _, subject in ready], policy)
-        for item, subject in ready:
-            try:
-                if subject.failure:
-                    self._fail(item, subject.failure)
-                else:
-                    self.journal.add(self._measurement(item, subject, conditions))
-            except RunnerFailed as error:
-                self._fail(item, error)
+            seen = sample_interleaved(platform, [subject for _, subject, _ in ready], policy)
+        for built, subject, memory in ready:
+            if isinstance(subject.failure, RunnerFailed):
+                shortfall.fail(built.cell, subject.failure)
+            elif subject.failure:  # the machine was disturbed throughout
+                shortfall.lose_platform([built.cell], _naming(built.cell, subject.failure))
+            else:
+                with self._costing_only(built.cell, shortfall):
+                    self.journal.add(measurement(built, subject, memory, seen, self.request.size))
 
-    def _fail(self, item: _Built, error: KemrigError) -> None:
-        self.errors.append(TargetError(f"{item.cell}: {error.cause}", error.hint))
+    def _runner(self, built: Built) -> Runner:
+        return Runner(built.cell.platform, built.image, self.request.timeout)
 
-    def _runner(self, item: _Built) -> Runner:
-        return Runner(item.cell.platform, item.image, self.request.timeout)
-
-    def _prepare(self, item: _Built, counter: Counter) -> Subject:
-        runner, variant = self._runner(item), item.cell.variant
+    def _prepare(self, built: Built, counter: Counter) -> tuple[Subject, MemoryUse]:
+        runner, variant = self._runner(built), built.cell.variant
         kem = operations.kem_operations(runner.sizes)
         inputs, outcomes = round_trip(runner)
+        memory = MemoryUse()
         if self.request.stack:
-            item.memory = memory_use(self.plan.workspace, item.cell, runner, outcomes)
+            memory = memory_use(self.plan.workspace, built.cell, runner, outcomes)
 
         timed: list[Operation] = [*kem, *operations.kernels(variant), *operations.stages(variant)]
-        if not self.request.every_kernel:
+        if not self.request.speed:
+            timed = []
+        elif not self.request.every_kernel:
             timed = [o for o in timed if o in kem or o.name in variant.words("HEADLINE_KERNEL")]
-        return Subject(str(variant), runner, counter, timed * self.request.speed, inputs)
-
-    def _shares(self, item: _Built, subject: Subject) -> dict[str, dict[str, float]]:
-        """From the instrumented build. A primitive that was never entered has no entry."""
-        if not item.hashing_image:
-            return {}
-        runner = replace(subject.runner, image=item.hashing_image)
-        twin = Subject(subject.name, runner, subject.counter, [], subject.inputs)
-        wanted = dict.fromkeys(operations.kem_operations(subject.runner.sizes), 1)
-        rounds = 1 if runner.platform.deterministic else SHARE_ROUNDS
-        seen: dict[str, dict[str, list[float]]] = {}
-        for seed in range(1, rounds + 1):
-            records = twin.time(wanted, seed)
-            overhead = statistics.median(records.pop(NOTHING.name)["values"] or [0])
-            for name, record in records.items():
-                spent, entries = (
-                    record["shares"][: len(PRIMITIVES)],
-                    record["shares"][len(PRIMITIVES) :],
-                )
-                total = sum(record["values"]) - (2 * sum(entries) + 1) * overhead
-                for primitive, time, count in zip(PRIMITIVES, spent, entries, strict=True):
-                    if count and total > 0:
-                        share = min(1, max(0, time - count * overhead) / total)
-                        seen.setdefault(name, {}).setdefault(primitive, []).append(share)
-        return {
-            name: {primitive: round(statistics.median(s), 5) for primitive, s in shares.items()}
-            for name, shares in seen.items()
-        }
-
-    def _identity(self, item: _Built) -> dict[str, object]:
-        cell = item.cell
-        return {
-            "scheme": cell.variant.scheme,
-            "variant": cell.variant.name,
-            "platform": cell.platform.name,
-            "compiler": _toolchain(cell),
-            "source_hash": item.image.source_hash,
-            "build_id": item.image.build_id,
-        }
-
-    def _measurement(self, item: _Built, subject: Subject, seen: list[Conditions]) -> Measurement:
-        variant = item.cell.variant
-        return Measurement.model_validate(
-            self._identity(item)
-            | {
-                "level": variant.facts.get("LEVEL") or None,
-                "drop_in": bool(variant.words("DROP_IN")),
-                "finished": datetime.now(UTC).replace(microsecond=0),
-                "hardware": _hardware(item.cell.platform, seen),
-                "counter": subject.counter.name,
-                "unit": subject.counter.unit,
-                "origin": subject.counter.origin,
-                "retaken": subject.retaken,
-                "sizes": asdict(subject.runner.sizes),
-                "headline_kernel": variant.facts.get("HEADLINE_KERNEL") or None,
-                "timings": subject.timings() if self.request.speed else [],
-                "shares": self._shares(item, subject),
-                **asdict(item.memory),
-                "code": code_size(item.image) if self.request.size else {},
-            }
-        )
-
-
-def round_trip(runner: Runner) -> tuple[dict[str, bytes], list[Outcome]]:
-    """A valid pk, sk and ct, and the calls that made them. Wrong code is never timed."""
-    cases = [Case(o, "before timing") for o in operations.kem_operations(runner.sizes)]
-    keys, sent, received = outcomes = call(runner, cases)
-    if any(outcome.status for outcome in outcomes) or sent["ss"] != received["ss"]:
-        hint = "`kemrig test` tells more; wrong code is not timed"
-        raise RunnerFailed("it fails a round trip", hint, [], hung=False)
-    return {"pk": keys["pk"], "sk": keys["sk"], "ct": sent["ct"]}, outcomes
-
-
-def _is_emulated(platform: Platform) -> bool:
-    return platform.deterministic and not platform.is_board
-
-
-def _toolchain(cell: Cell) -> Toolchain:
-    config, compiler = cell.config, cell.config.compiler
-    return Toolchain(
-        name=compiler.name,
-        version=compiler.version,
-        opt=config.opt,
-        lto=config.lto,
-        flags=config.flags,
-    )
-
-
-def _hardware(platform: Platform, seen: list[Conditions]) -> Hardware:
-    machine = platform.machine
-    clocks = [c.clock_mhz for c in seen if c.clock_mhz]
-    verdicts = [c.throttled for c in seen if c.throttled is not None]
-    changed = any(
-        a.throttle_history != b.throttle_history
-        for a, b in zip(seen[::2], seen[1::2], strict=False)
-    )
-    return Hardware(
-        board=machine.board,
-        cpu=machine.cpu,
-        arch=machine.arch,
-        kernel=machine.kernel,
-        core=platform.core,
-        governor=seen[-1].governor,
-        clock_mhz=statistics.median_low(clocks) if clocks else None,
-        temperature_c=max((c.temperature_c for c in seen if c.temperature_c), default=None),
-        throttled=changed or (any(verdicts) if verdicts else None),
-    )
+        return Subject(str(variant), runner, counter, timed, inputs), memory

@@ -42,6 +42,7 @@ class Counter:
     name: str
     unit: Unit
     origin: Origin
+    step: int = 0  # of a timer that may not tick between two readings: the least that it advances
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from kemrig.errors import BuildError, KemrigError, TargetError, UsageError, unkn
 from kemrig.model import Config, Variant
 from kemrig.platforms.base import Platform
 from kemrig.platforms.board import BuildingBoard
+from kemrig.store import Gap, Toolchain
 from kemrig.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -51,15 +52,48 @@ class Cell:
     def __str__(self) -> str:
         return f"{self.variant} on {self.platform.name} with {self.config}"
 
+    @property
+    def toolchain(self) -> Toolchain:
+        config, compiler = self.config, self.config.compiler
+        return Toolchain(
+            name=compiler.name,
+            version=compiler.version,
+            opt=config.opt,
+            lto=config.lto,
+            flags=config.flags,
+        )
+
+    def failure(self, reason: str) -> Gap:
+        return Gap(
+            scheme=self.variant.scheme,
+            variant=self.variant.name,
+            platform=self.platform.name,
+            compiler=str(self.toolchain),
+            status="failed",
+            reason=reason,
+        )
+
 
 @dataclass(frozen=True)
 class Skip:
     entry: Entry
     platform: str
     reason: str
+    too_large_with: Toolchain | None = None  # otherwise it cannot run there however it is built
 
     def __str__(self) -> str:
         return f"{self.entry} on {self.platform}: {self.reason}"
+
+    @property
+    def gap(self) -> Gap:
+        return Gap(
+            scheme=self.entry.scheme,
+            variant=self.entry.name,
+            platform=self.platform,
+            compiler=str(self.too_large_with) if self.too_large_with else None,
+            status="too large" if self.too_large_with else "skipped",
+            reason=self.reason,
+        )
 
 
 @dataclass
@@ -71,25 +105,33 @@ class Plan:
     skips: list[Skip] = field(default_factory=list)
     dropped: list[Cell] = field(default_factory=list)  # those cells that were skipped after all
     errors: list[KemrigError] = field(default_factory=list)  # each costs only its own cells
+    failed: list[Gap] = field(default_factory=list)  # what the errors of planning cost
+    unreached: list[str] = field(default_factory=list)  # the platforms that did not open
 
-    def skip(self, cell: Cell, reason: str) -> None:
-        """Leaves out what turns out not to fit."""
+    def too_large(self, cell: Cell, reason: str) -> Skip:
+        """The skip for a cell, or for one of its operations, that turns out not to fit."""
         entry = self.catalog.find(cell.variant.scheme, cell.variant.name)
-        self.skips.append(Skip(entry, cell.platform.name, f"with {cell.config}, {reason}"))
+        return Skip(entry, cell.platform.name, f"with {cell.config}, {reason}", cell.toolchain)
 
     def drop(self, cell: Cell, reason: str) -> None:
         """Skips a whole cell."""
-        self.skip(cell, reason)
+        self.skips.append(self.too_large(cell, reason))
         self.dropped.append(cell)
 
-    def wholly_dropped(self) -> list[KemrigError]:
+    @property
+    def named(self) -> set[str]:
+        """The schemes, variants, --impl's and platforms that were asked for by name."""
+        selection = self.selection
+        schemes = () if selection.exclude else selection.schemes
+        impls = map(str, self.catalog.given)
+        return {*schemes, *selection.variants, *impls, *selection.platforms, *selection.hosts}
+
+    def wholly_dropped(self, also: Sequence[Cell] = ()) -> list[KemrigError]:
         """What was asked for by name, and has been dropped wherever it was planned."""
-        kept = [cell for cell in self.cells if cell not in self.dropped]
-        named = {*self.selection.variants, *self.selection.platforms}
-        return [
-            KemrigError(f"'{name}' was asked for, but wholly skipped", "try -o size, or -p emu-m4")
-            for name in sorted(named & _names(self.dropped) - _names(kept))
-        ]
+        dropped = [*self.dropped, *also]
+        kept = [cell for cell in self.cells if cell not in dropped]
+        lost = _names(dropped) - _names(kept)
+        return _wholly_skipped(self.named & lost, "try -o size, or -p emu-m4")
 
     def arguments(self, cell: Cell) -> list[str]:
         """What selects exactly this cell."""
@@ -100,8 +142,24 @@ class Plan:
         return words + [f"--cflags={config.cflags}"] * bool(config.cflags)
 
 
+def platform_failure(platform: Platform, scheme: str, error: KemrigError) -> Gap:
+    """It names no variant, since none is at fault."""
+    return Gap(scheme=scheme, platform=platform.name, status="failed", reason=error.cause)
+
+
 def _names(cells: list[Cell]) -> set[str]:
-    return {name for cell in cells for name in (cell.variant.name, cell.platform.name)}
+    return {name for cell in cells for name in _names_of(cell.variant, cell.platform.name)}
+
+
+def _names_of(variant: Variant | Entry, platform: str) -> set[str]:
+    """Each name under which a user can ask for this variant on this platform."""
+    return {variant.scheme, variant.name, str(variant), platform}
+
+
+def _wholly_skipped(names: set[str], hint: str) -> list[KemrigError]:
+    return [
+        KemrigError(f"'{name}' was asked for, but wholly skipped", hint) for name in sorted(names)
+    ]
 
 
 @contextlib.contextmanager
@@ -126,7 +184,12 @@ def planned(workspace: Workspace, selection: Selection, timing: bool = False) ->
         for platform in chosen:
             stack.callback(platform.close)
         failures = dict(process.parallel(_try_to_open, chosen, workers=len(chosen)))
-        plan.errors += filter(None, map(failures.get, chosen))
+        for platform in chosen:
+            if failure := failures[platform]:
+                plan.unreached.append(platform.name)
+                plan.errors.append(failure)
+                schemes = dict.fromkeys(entry.scheme for entry in entries)
+                plan.failed += [platform_failure(platform, name, failure) for name in schemes]
         described = dict(_describe(plan, entries))
         for platform in (platform for platform in chosen if not failures[platform]):
             configs = _configs(platform, selection, builds)
@@ -135,7 +198,7 @@ def planned(workspace: Workspace, selection: Selection, timing: bool = False) ->
                     plan.skips.append(Skip(entry, platform.name, reason))
                 else:
                     plan.cells += [Cell(variant, platform, config) for config in configs]
-        _insist_on_named(plan)
+        _insist_on_named(plan, entries)
         yield plan
 
 
@@ -208,6 +271,9 @@ def _describe(plan: Plan, entries: list[Entry]) -> Iterator[tuple[Entry, Variant
             yield entry, plan.catalog.describe(entry)
         except BuildError as error:
             plan.errors.append(error)
+            plan.failed.append(
+                Gap(scheme=entry.scheme, variant=entry.name, status="failed", reason=error.cause)
+            )
 
 
 def obstacle(variant: Variant, platform: Platform, timing: bool = False) -> str | None:
@@ -221,13 +287,16 @@ def obstacle(variant: Variant, platform: Platform, timing: bool = False) -> str 
     return None
 
 
-def _insist_on_named(plan: Plan) -> None:
+def _insist_on_named(plan: Plan, entries: list[Entry]) -> None:
     """A skip is no pass: what was asked for by name has to run somewhere."""
     hint = "choose another platform with -p; `kemrig doctor` lists them"
     if not plan.cells and not plan.errors:
         raise UsageError("\n".join(["nothing selected can run:", *map(str, plan.skips)]), hint)
-    ran = _names(plan.cells)
-    skipped = {name for skip in plan.skips for name in (skip.entry.name, skip.platform)}
-    named = {*plan.selection.variants, *plan.selection.platforms, *plan.selection.hosts}
-    for name in sorted(named & skipped - ran):
-        plan.errors.append(KemrigError(f"'{name}' was asked for, but wholly skipped", hint))
+    skipped = {name for skip in plan.skips for name in _names_of(skip.entry, skip.platform)}
+    plan.errors += _wholly_skipped(plan.named & skipped - _names(plan.cells), hint)
+    without_variants = set(plan.catalog.schemes) - {entry.scheme for entry in entries}
+    if not plan.selection.exclude:
+        plan.errors += _wholly_skipped(
+            without_variants & set(plan.selection.schemes),
+            "no --variant names one of its own; `kemrig list` shows them",
+        )

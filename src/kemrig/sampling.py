@@ -3,7 +3,6 @@
 import logging
 import math
 import random
-import statistics
 import time
 from dataclasses import dataclass, field
 
@@ -25,6 +24,8 @@ BATCH_LIMIT = 1000  # the runner's
 ROUND_LENGTH = 3_000_000  # for one operation, in the counter's unit: one or two milliseconds
 MOST_PER_ROUND = 15
 EMULATED_SAMPLES = 3
+STEPS_PER_READING = 200  # so that a timer's step is within the default precision
+FEWEST_DISTURBED_ROUNDS = 3  # in a row, before sampling gives up
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Subject:
     rounds: dict[str, list[list[int]]] = field(default_factory=dict)
     per_round: dict[str, int] = field(default_factory=dict)
     counted: dict[str, dict[str, int]] = field(default_factory=dict)
-    left_out: list[str] = field(default_factory=list)  # operations that did not fit, and why
+    repeats: dict[str, int] = field(default_factory=dict)  # calls in a reading, if more than one
     retaken: int = 0
     failure: TargetError | None = None
 
@@ -62,17 +63,45 @@ class Subject:
 
     def time(self, wanted: dict[Operation, int], seed: int) -> dict[str, Record]:
         """One execution: a warm-up and then the samples, of each operation in turn."""
+        records = self._execute(wanted, seed)
+        for name, record in records.items():
+            if name != NOTHING.name or not self.counter.step:  # an empty call can miss every tick
+                counters.require_running(self.runner, self.counter, record["values"])
+        return records
+
+    def choose_repeats(self) -> None:
+        """Under a timer with a step, puts enough calls in each reading to make the step small."""
+        step = self.counter.step
+        short = list(self.operations) if step else []
+        while short:
+            records = self._execute(dict.fromkeys(short, 3), seed=0)
+            for operation in list(short):
+                reading = min(records[operation.name]["values"])
+                repeats = self.repeats.get(operation.name, 1)
+                if repeats > 16 * STEPS_PER_READING * step:  # more than even empty calls need
+                    counters.require_running(self.runner, self.counter, [reading])
+                if reading >= STEPS_PER_READING * step:
+                    short.remove(operation)
+                else:
+                    growth = math.ceil(1.25 * STEPS_PER_READING * step / max(1, reading))
+                    self.repeats[operation.name] = repeats * min(16, growth)
+
+    def _execute(self, wanted: dict[Operation, int], seed: int) -> dict[str, Record]:
         job = counters.start_job(self.runner, self.counter)
         wanted = {NOTHING: MOST_PER_ROUND} | wanted
         for operation, count in wanted.items():
             self.load(job, operation, seed)
-            job.invoke(f"time 1 {count}", operation)
+            counters.add_timing(job, operation, 1, count, self.repeats.get(operation.name, 1))
+        counters.end_job(job, self.counter)
         reply = self.runner.run(job, "timing" if self.counter.name == "model" else "nothing")
         counters.require_started(self.runner, self.counter, reply.records)
-        records = dict(zip(wanted, reply.records[-len(wanted) :], strict=True))
+        *samples, last = (record for record in reply.records if record["event"] == "samples")
+        counters.require_running(self.runner, self.counter, last["values"])
+        records = dict(zip(wanted, samples, strict=True))
         for operation, record in records.items():
             if operation.kind == "operation" and record["status"]:
-                raise TargetError(f"{operation.name} returned {record['status']} while timed")
+                cause = f"{operation.name} returned {record['status']} while timed"
+                raise RunnerFailed(cause, "code that fails gets no figure", [], hung=False)
         self._count(wanted, reply)
         return {operation.name: record for operation, record in records.items()}
 
@@ -97,22 +126,25 @@ class Subject:
         return sum(map(len, self.rounds.get(operation.name, [])))
 
     def timings(self) -> list[Timing]:
-        empty_calls = [value for values in self.rounds[NOTHING.name] for value in values]
+        empty_calls = [value for values in self.rounds.get(NOTHING.name, []) for value in values]
         return [
             Timing(
                 operation=operation.name,
                 kind=operation.kind,
                 calls=operation.calls,
+                repeats=self.repeats.get(operation.name, 1),
                 rounds=self.rounds[operation.name],
-                overhead=statistics.median_low(empty_calls),
+                overhead=counters.overhead(self.counter, empty_calls),
                 **self.counted.get(operation.name, {}),
             )
             for operation in self.operations
         ]
 
 
-def sample_emulated(subject: Subject, policy: Policy) -> None:
-    """A model or a bare board has no noise: samples differ only in their random inputs."""
+def sample_emulated(subject: Subject, policy: Policy) -> list[str]:
+    """A model or a bare board has no noise: samples differ only in their random inputs.
+    Returns the reason for each operation that did not fit."""
+    left_out = []
     for operation in list(subject.operations):
         headline = operation.kind == "operation"
         total = policy.iterations or (EMULATED_SAMPLES if headline else 1)
@@ -122,7 +154,8 @@ def sample_emulated(subject: Subject, policy: Policy) -> None:
                 subject.keep(subject.time({operation: min(missing, MOST_PER_ROUND)}, seed))
         except DoesNotFit as error:
             subject.operations.remove(operation)
-            subject.left_out.append(f"{operation.name} is not timed: {error.cause}")
+            left_out.append(f"{operation.name} is not timed: {error.cause}")
+    return left_out
 
 
 def sample_interleaved(
@@ -131,17 +164,19 @@ def sample_interleaved(
     """Each round runs every subject, in a new order, so that drift touches all alike. Sets
     `failure` on those that fail. Returns the machine's conditions over the kept rounds."""
     shuffler = random.Random(0)
-    _run_round(subjects, seed=0)  # a pilot, which only sizes the rounds
+    for subject in subjects:
+        _pilot(subject)
     deadline = time.monotonic() + policy.budget
     seen: list[Conditions] = []
     disturbance = None
+    disturbed: list[float] = []  # when each round ended, since the last undisturbed one
     before = platform.conditions()
     for number in range(1, 10**9):
         alive = [subject for subject in subjects if not subject.failure]
         late = time.monotonic() > deadline
         if all(_is_done(subject, policy, late) for subject in alive):
             break
-        if late and disturbance:
+        if disturbance and _is_lasting(disturbed, policy):
             for subject in alive:
                 if not _is_done(subject, policy, late):
                     subject.failure = disturbance
@@ -151,6 +186,7 @@ def sample_interleaved(
         results = _run_round(shuffler.sample(alive, len(alive)), number, policy)
         after = platform.conditions()
         disturbance = _disturbance(platform, before, after, results, policy)
+        disturbed = [*disturbed, time.monotonic()] if disturbance else []
         for subject, records in results:
             if _was_throttled(before, after) and not policy.keep_throttled:
                 subject.retaken += sum(len(records[o.name]["values"]) for o in subject.operations)
@@ -165,22 +201,36 @@ def sample_interleaved(
     return seen
 
 
+def _pilot(subject: Subject) -> None:
+    """Sizes the readings and the rounds, and keeps no sample."""
+    try:
+        subject.choose_repeats()
+        records = subject.time(dict.fromkeys(subject.operations, 1), seed=0)
+    except RunnerFailed as failure:
+        subject.failure = failure
+        return
+    for name, record in records.items():
+        fitting = ROUND_LENGTH // max([1, *record["values"]])
+        subject.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
+
+
 def _run_round(
-    subjects: list[Subject], seed: int, policy: Policy | None = None
+    subjects: list[Subject], seed: int, policy: Policy
 ) -> list[tuple[Subject, dict[str, Record]]]:
     results = []
     for subject in subjects:
-        wanted = {o: _round_size(subject, o, policy) if policy else 1 for o in subject.operations}
+        wanted = {o: _round_size(subject, o, policy) for o in subject.operations}
         try:
-            records = subject.time(wanted, seed)
+            results.append((subject, subject.time(wanted, seed)))
         except RunnerFailed as failure:
             subject.failure = failure
-            continue
-        for name, record in records.items() if not policy else ():
-            fitting = ROUND_LENGTH // max([1, *record["values"]])
-            subject.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
-        results.append((subject, records))
     return results
+
+
+def _is_lasting(disturbed: list[float], policy: Policy) -> bool:
+    """Whether round after round has been spoilt, for as long as the whole budget."""
+    enough = len(disturbed) >= FEWEST_DISTURBED_ROUNDS
+    return enough and disturbed[-1] - disturbed[0] > policy.budget
 
 
 def _round_size(subject: Subject, operation: Operation, policy: Policy) -> int:
@@ -217,7 +267,7 @@ def _disturbance(
     """What kept the round from yielding its samples, if anything did."""
     if _was_throttled(before, after) and not policy.keep_throttled:
         return TargetError(
-            f"{platform.name} was throttled until the time budget ran out",
+            f"{platform.name} was throttled for a whole time budget",
             "cool it and check its power supply, raise --budget, or pass --keep-throttled",
         )
     everything = (record for _, records in results for record in records.values())

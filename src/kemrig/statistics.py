@@ -25,9 +25,14 @@ class Summary:
         return (self.q3 - self.q1) / 2 / self.median if self.median else 0.0
 
 
-def net_rounds(timing: Timing) -> list[list[int]]:
-    """The readings, less the counter's overhead."""
-    return [[max(0, value - timing.overhead) for value in values] for values in timing.rounds]
+def net_rounds(timing: Timing) -> list[list[float]]:
+    """The time of one call in each reading, without the counter's overhead."""
+    return [[_per_call(timing, reading) for reading in readings] for readings in timing.rounds]
+
+
+def _per_call(timing: Timing, reading: int) -> float:
+    net = max(0, reading - timing.overhead)
+    return net if timing.repeats == 1 else net / timing.repeats  # whole counts stay whole
 
 
 def summarise(timing: Timing) -> Summary:
@@ -36,7 +41,7 @@ def summarise(timing: Timing) -> Summary:
     return Summary(median, q1, q3, values[0], values[-1], sum(values) / len(values), len(values))
 
 
-def _quantile(ordered: Sequence[int], fraction: float) -> float:
+def _quantile(ordered: Sequence[float], fraction: float) -> float:
     """As numpy.quantile, which is a hundred times slower on lists this short."""
     position = fraction * (len(ordered) - 1)
     low, high = ordered[math.floor(position)], ordered[math.ceil(position)]

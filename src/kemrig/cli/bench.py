@@ -47,7 +47,7 @@ def speed(
 ) -> None:
     """Compare variants in a table; sntrup761 and ntrulpr761 unless you name schemes."""
     from kemrig.journal import Journal
-    from kemrig.measure import Bench, Request
+    from kemrig.measure import Request, measure
     from kemrig.plan import planned
     from kemrig.report import contents, text, tidy
     from kemrig.report.rows import Collection
@@ -58,13 +58,12 @@ def speed(
     policy = Policy(iterations, budget=budget, keep_throttled=keep_throttled)
     request = Request(every_kernel=kernels, counter=counter, policy=policy, timeout=timeout)
     with planned(Workspace(), replace(selection, featured=True), timing=True) as plan:
-        session = Bench(plan, request, Journal(Source()))
-        run = session.run()
+        run, shortfall = measure(plan, request, Journal(Source()))
     if as_json:
         console.result(json.dumps(tidy.json_rows(run), indent=1))
     elif run.measurements:
         console.result(text.terminal(contents.speed_tables(Collection([run]).rows())))
-    console.conclude(plan.skips, session.errors)
+    console.conclude(shortfall.skips, shortfall.errors)
 
 
 @selecting
@@ -86,7 +85,7 @@ def bench(
 ) -> None:
     """Measure everything, store the run under results/, and print it as Markdown."""
     from kemrig.journal import resumable
-    from kemrig.measure import Bench, Request
+    from kemrig.measure import Request, measure
     from kemrig.plan import planned
     from kemrig.report import contents, text
     from kemrig.report.rows import Collection
@@ -110,9 +109,16 @@ def bench(
         planned(workspace, selection, timing=True) as plan,
         resumable(workspace, (selection, request), fresh) as journal,
     ):
-        session = Bench(plan, request, journal)
-        run = session.run()
+        run, shortfall = measure(plan, request, journal)
+        # Even without a figure, compare and report need to learn of a variant that broke.
+        broken = any(gap.variant and gap.status != "skipped" for gap in run.gaps)
+        if not run.complete and (run.measurements or journal.earlier) and journal.suspend(run):
+            console.say(f"unfinished: kept in {journal.path}, and the same command resumes it")
+        elif run.measurements or broken:
+            place, refusals = journal.finish(run, workspace.results, output)
+            shortfall.errors += refusals
+            if place:
+                console.say(f"stored {place}")
         if run.measurements:
-            console.say(f"stored {journal.finish(run, workspace.results, output)}")
             console.result(text.markdown(contents.sections(Collection([run]).rows())))
-    console.conclude(plan.skips, session.errors)
+    console.conclude(shortfall.skips, shortfall.errors)

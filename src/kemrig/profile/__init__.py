@@ -7,13 +7,14 @@ from dataclasses import replace
 from kemrig import counters, operations
 from kemrig.build import build
 from kemrig.errors import UsageError, unknown_name
-from kemrig.measure import Request, round_trip
+from kemrig.measure import Request
 from kemrig.operations import Operation
 from kemrig.plan import Cell
 from kemrig.platforms.cortex_m4 import BareBoard
 from kemrig.profile import emulated, hooked
 from kemrig.profile.tree import Profile
 from kemrig.protocol import Runner
+from kemrig.round_trip import round_trip
 from kemrig.sampling import Subject, sample_interleaved
 from kemrig.statistics import summarise
 from kemrig.workspace import Workspace

@@ -71,10 +71,15 @@ class HookedSubject(Subject):
             self.load(job, operation, seed)
             for _ in range(count):
                 job.invoke("profile", operation)
+        counters.end_job(job, self.counter)
         records = self.runner.run(job).records
         counters.require_started(self.runner, self.counter, records)
+        counters.require_running(self.runner, self.counter, records[-1]["values"])
         stream = (record for record in records if record["event"] in ("profile", "path"))
         return {o.name: self._read(o, n, stream) for o, n in ({NOTHING: 1} | wanted).items()}
+
+    def choose_repeats(self) -> None:
+        """A tree is always that of one call."""
 
     def keep(self, records: dict[str, Record]) -> None:
         super().keep(records)
