@@ -20,6 +20,7 @@ runner: $(OBJECTS)
 	    $(CC) $(foreach flag,$(OPERATIONS_FLAGS),$(call quote,$(flag))) -DBUILD_ID=\"$$id\" \
 	    '-DKERNELS=$(foreach name,$(SYMBOLS),KERNEL($(name)))' -c $(OPERATIONS) && \
 	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^ $(LINKER_SCRIPTS)' \
-	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ $(LIBRARIES) && \
+	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ $(LIBRARIES) \
+	    $(HAL_LIBRARIES) && \
 	printf '%s\n' BUILD_ID=$$id RUNNER=$(RUNNER) 'KEM_OBJECTS=$(KEM_OBJECTS)' \
 	    'COMMON_OBJECTS=$(COMMON_OBJECTS)'

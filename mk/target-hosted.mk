@@ -13,5 +13,15 @@ AR = "$$($(CC) -print-prog-name=ar)"
 endif
 
 SYSTEM ?= $(shell uname -s)
-HAL_SOURCES := hal/posix.c hal/counters.c hal/$(if $(filter Darwin,$(SYSTEM)),macos,linux).c
+HAL_SOURCES := hal/posix.c hal/overflow.c hal/counters.c
+HAL_SOURCES += hal/$(if $(filter Darwin,$(SYSTEM)),macos,linux).c
+
+# Nothing can stand in front of a sanitizer's allocator, or of one that is linked statically.
+ifeq ($(filter sanitize,$(INSTRUMENT))$(filter -fsanitize=% -static%,$(CFLAGS) $(LDFLAGS)),)
+HAL_SOURCES += hal/allocator.c
+HAL_LIBRARIES := $(if $(filter Linux,$(SYSTEM)),-ldl)
+else
+RUNNER_CFLAGS += -DHEAP_UNCOUNTED
+endif
+
 LINK ?= $(CC) $(FLAGS) $(LDFLAGS) -Wl,$(if $(filter Darwin,$(SYSTEM)),-dead_strip,--gc-sections)

@@ -2,5 +2,6 @@
 # board, whatever its distribution, under QEMU and in the embedded emulator.
 TARGET_FLAGS := -fno-pie -fno-stack-protector -U_FORTIFY_SOURCE
 RUNNER_CFLAGS += -fno-builtin
-HAL_SOURCES := hal/posix.c hal/counters.c hal/linux.c hal/libc.c hal/string.c hal/compare.c
+HAL_SOURCES := hal/posix.c hal/overflow.c hal/counters.c hal/linux.c
+HAL_SOURCES += hal/libc.c hal/string.c hal/compare.c
 LINK ?= $(CC) $(FLAGS) $(LDFLAGS) -static -nostdlib -Wl,--gc-sections

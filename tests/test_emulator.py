@@ -80,7 +80,7 @@ def test_failing_system_calls(process):
         (b"c", "write to 0x", "(read-only) in poke"),
         (b"n", "read from 0x0 ", "(unmapped) in peek"),
         (b"j", "jump to 0x", "(data), with the last call in _start"),
-        (b"s", "write to 0x", "(stack overflow) in recurse"),
+        (b"s", "stack overflow: the limit is 8 MiB", "in recurse"),
     ],
 )
 def test_bad_access_is_located(process, mode, job, start, end):

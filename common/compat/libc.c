@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hal.h"
+#include "runner/heap.h"
 
 _Noreturn void abort(void);
 
@@ -20,13 +21,14 @@ enum { HEAP_ALIGNMENT = 16 };
 struct block {
     struct block *previous;
     size_t length;
+    unsigned call; /* that took it */
     bool in_use;
 };
 
 static _Alignas(HEAP_ALIGNMENT) uint8_t heap[HEAP_BYTES];
 static struct block *last;
 
-void *aligned_alloc(size_t alignment, size_t length)
+static void *allocate(size_t alignment, size_t length)
 {
     if (length > HEAP_BYTES || alignment > HEAP_BYTES)
         return NULL;
@@ -36,15 +38,27 @@ void *aligned_alloc(size_t alignment, size_t length)
     if (start + length > HEAP_BYTES)
         return NULL;
     struct block *block = (struct block *)(heap + start) - 1;
-    *block = (struct block){last, length, true};
+    *block = (struct block){last, length, kemrig_heap_call, true};
     last = block;
     return block + 1;
 }
 
+void *aligned_alloc(size_t alignment, size_t length)
+{
+    void *memory = allocate(alignment, length);
+    if (kemrig_heap_call && memory)
+        kemrig_heap_take(length);
+    return memory;
+}
+
 void free(void *memory)
 {
-    if (memory)
-        ((struct block *)memory - 1)->in_use = false;
+    if (!memory)
+        return;
+    struct block *block = (struct block *)memory - 1;
+    if (kemrig_heap_call)
+        kemrig_heap_give_back(block->length, block->call);
+    block->in_use = false;
     while (last && !last->in_use)
         last = last->previous;
 }
@@ -61,14 +75,17 @@ void *calloc(size_t count, size_t size)
     return memory ? memset(memory, 0, length) : NULL;
 }
 
+/* The new block counts in place of the old, as if it had grown where it lay. */
 void *realloc(void *old, size_t length)
 {
-    void *memory = malloc(length);
+    void *memory = allocate(HEAP_ALIGNMENT, length);
     if (memory && old) {
         size_t had = ((struct block *)old - 1)->length;
         memcpy(memory, old, had < length ? had : length);
         free(old);
     }
+    if (kemrig_heap_call && memory)
+        kemrig_heap_take(length);
     return memory;
 }
 

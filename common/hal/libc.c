@@ -1,8 +1,10 @@
 /* The start-up code and system calls of a static Linux runner. */
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -85,6 +87,54 @@ int mprotect(void *address, size_t length, int access)
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     return (int)system_call(SYS_clock_gettime, clock, (long)now, 0, 0, 0, 0);
+}
+
+/* Under other names, since C libraries' headers disagree on the type of a resource. */
+int getrlimit_of(int resource, struct rlimit *limit) __asm__("getrlimit");
+int getrlimit_of(int resource, struct rlimit *limit)
+{
+    return (int)system_call(SYS_prlimit64, 0, resource, 0, (long)limit, 0, 0);
+}
+
+int setrlimit_of(int resource, const struct rlimit *limit) __asm__("setrlimit");
+int setrlimit_of(int resource, const struct rlimit *limit)
+{
+    return (int)system_call(SYS_prlimit64, 0, resource, (long)limit, 0, 0, 0);
+}
+
+int sigaltstack(const stack_t *stack, stack_t *earlier)
+{
+    return (int)system_call(SYS_sigaltstack, (long)stack, (long)earlier, 0, 0, 0, 0);
+}
+
+#ifdef __x86_64__
+/* The kernel wants to be told how a handler returns: by rt_sigreturn. */
+enum { HAS_RESTORER = 0x04000000 };
+__attribute__((naked)) static void return_from_signal(void)
+{
+    __asm__("mov $15, %eax\n\tsyscall");
+}
+#else
+enum { HAS_RESTORER = 0 };
+#define return_from_signal NULL
+#endif
+
+/* Takes no mask of signals to block. */
+int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
+{
+    struct {
+        void (*handler)(int);
+        unsigned long flags;
+        void (*restorer)(void);
+        uint64_t mask;
+    } wanted = {action->sa_handler, (unsigned)action->sa_flags | HAS_RESTORER, return_from_signal,
+                0},
+      old = {0};
+    long result =
+        system_call(SYS_rt_sigaction, number, (long)&wanted, (long)&old, sizeof old.mask, 0, 0);
+    if (earlier)
+        *earlier = (struct sigaction){.sa_handler = old.handler, .sa_flags = (int)old.flags};
+    return (int)result;
 }
 
 void _exit(int status)

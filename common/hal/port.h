@@ -21,13 +21,24 @@ enum { POOL_BYTES = 32 << 10, TAPE_BYTES = 16 << 10, WIRE_BYTES = 4096, MOST_SAM
 /* Memory with an inaccessible page on each side. size is a multiple of HAL_PAGE. */
 uint8_t *hal_guarded_memory(size_t size);
 
+/* The lowest address of the stack for watched calls, which has hal_get_stack_size() bytes. */
+uint8_t *hal_spare_stack(void);
+
 #ifdef HAL_BARE_BOARD
 /* Without pages, the guards are only gaps, and watched calls use the far end of the one stack. */
 enum { HAL_PAGE = 64 };
-uint8_t *hal_spare_stack(void);
 #else
 enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
-#define hal_spare_stack() hal_guarded_memory(hal_get_stack_size())
+
+/* A frame of STACK_LIMIT bytes still has room for its calls. The guard below takes only addresses,
+ * and is so large that no frame steps over it. kemrig's exits.py knows the message. */
+enum { STACK_LIMIT = 8 << 20, SPARE_STACK_BYTES = STACK_LIMIT + HAL_PAGE };
+enum { STACK_GUARD_BYTES = 256 << 20 };
+#define STACK_OVERFLOW "stack overflow: the limit is 8 MiB"
+
+/* As hal_guarded_memory, with so many inaccessible bytes below it. */
+uint8_t *hal_memory_above(size_t guard, size_t size);
+void hal_prepare_stacks(void); /* overflow.c */
 #endif
 
 /* These return 0, or an errno value. */

@@ -8,6 +8,7 @@
 void hal_setup(enum clock_mode mode)
 {
     (void)mode; /* the operating system owns the clock */
+    hal_prepare_stacks();
 }
 
 size_t hal_read(void *bytes, size_t capacity)
@@ -38,17 +39,17 @@ void hal_exit(int status)
     _exit(status);
 }
 
-size_t hal_get_stack_size(void)
+uint8_t *hal_memory_above(size_t guard, size_t size)
 {
-    return 1 << 20;
+    uint8_t *area = mmap(NULL, guard + size + HAL_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (area == MAP_FAILED || mprotect(area + guard, size, PROT_READ | PROT_WRITE) != 0) {
+        hal_send_str("out of memory");
+        hal_exit(1);
+    }
+    return area + guard;
 }
 
 uint8_t *hal_guarded_memory(size_t size)
 {
-    uint8_t *area = mmap(NULL, size + 2 * HAL_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
-    if (area == MAP_FAILED || mprotect(area + HAL_PAGE, size, PROT_READ | PROT_WRITE) != 0) {
-        hal_send_str("out of memory");
-        hal_exit(1);
-    }
-    return area + HAL_PAGE;
+    return hal_memory_above(HAL_PAGE, size);
 }

@@ -1,6 +1,4 @@
 /* Single calls, and what they did besides their results. */
-#include <string.h>
-
 #include "runner.h"
 
 #if defined(__aarch64__)
@@ -23,29 +21,6 @@ struct watched_call {
 /* Makes the call on stack_top with the callee-saved registers set, then stores them back. */
 int kemrig_trampoline(struct watched_call *watched);
 
-#define STACK_PAINT UINT64_C(0xa5a5a5a5a5a5a5a5)
-enum { TRAMPOLINE_BYTES = 16 }; /* its own use of the new stack */
-
-static uint64_t *stack_bottom, *stack_top, *stack_lowest;
-
-static void paint_stack(void)
-{
-    if (!stack_bottom) {
-        stack_lowest = stack_bottom = (uint64_t *)hal_spare_stack();
-        stack_top = stack_bottom + (hal_get_stack_size() - TRAMPOLINE_BYTES) / 8;
-    }
-    memset(stack_lowest, (uint8_t)STACK_PAINT, (size_t)(stack_top - stack_lowest) * 8);
-}
-
-static size_t stack_depth(void)
-{
-    uint64_t *word = stack_bottom;
-    while (word < stack_top && *word == STACK_PAINT)
-        word++;
-    stack_lowest = word;
-    return (size_t)(stack_top - word) * 8;
-}
-
 static uintptr_t register_pattern(int index)
 {
     return (uintptr_t)(UINT64_C(0x9e3779b97f4a7c15) * (uint64_t)(index + 1));
@@ -58,6 +33,7 @@ static void record_call(int status)
     record_number("status", status);
     record_number("overrun", (int64_t)overrun_buffers());
     record_draws();
+    record_heap();
 }
 
 /* call SYMBOL COUNT INDEX...: on the ordinary stack, as sanitizers and memcheck need. */
@@ -66,6 +42,7 @@ void command_call(void)
     struct call c = read_call();
     random_prepare();
     void **a = c.arguments;
+    heap_begin();
     hal_span_begin();
     int status = c.function(a[0], a[1], a[2], a[3], a[4]);
     hal_span_end();
@@ -73,15 +50,15 @@ void command_call(void)
     record_end();
 }
 
-/* watch SYMBOL COUNT INDEX...: on a painted stack, with known callee-saved registers. */
+/* watch SYMBOL COUNT INDEX...: on a stack of its own, with known callee-saved registers. */
 void command_watch(void)
 {
     struct watched_call watched = {.call = read_call()};
-    paint_stack();
-    watched.stack_top = (uint8_t *)stack_top;
+    watched.stack_top = watched_stack_top();
     for (int i = 0; i < SAVED_REGISTERS; i++)
         watched.registers[i] = register_pattern(i);
     random_prepare();
+    heap_begin();
 
     hal_span_begin();
     int status = kemrig_trampoline(&watched);
@@ -92,14 +69,6 @@ void command_watch(void)
         clobbered |= (int64_t)(watched.registers[i] != register_pattern(i)) << i;
     record_call(status);
     record_number("clobbered", clobbered);
-    record_number("stack", (int64_t)stack_depth());
-    record_end();
-}
-
-/* stack: what the last watched call left behind. */
-void command_stack(void)
-{
-    record_begin("bytes");
-    record_bytes("hex", (uint8_t *)stack_lowest, (size_t)(stack_top - stack_lowest) * 8);
+    record_stack_depth();
     record_end();
 }

@@ -19,6 +19,7 @@ static const struct {
     {"declassify", command_declassify},
     {"call", command_call},
     {"watch", command_watch},
+    {"paint", command_paint},
     {"stack", command_stack},
     {"wipe", command_wipe},
     {"pin", command_pin},

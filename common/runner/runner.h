@@ -59,8 +59,17 @@ void kemrig_origin(void); /* the command origin */
 void command_division(void), command_divisions(void);
 
 /* calls.c and timing.c */
-void command_call(void), command_watch(void), command_stack(void);
+void command_call(void), command_watch(void);
 void command_lock(void), command_pin(void), command_counter(void), command_time(void);
+
+/* stack.c */
+uint8_t *watched_stack_top(void);
+void record_stack_depth(void);
+void command_paint(void), command_stack(void);
+
+/* heap.c */
+void heap_begin(void); /* before each untimed call */
+void record_heap(void);
 
 /* residue.c */
 void command_wipe(void);

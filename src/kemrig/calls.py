@@ -21,7 +21,8 @@ class Case:
     placement: Placement = "high"
     prefill: int = 0  # of the outputs
     before: tuple[str, ...] = ()  # raw commands, run when the buffers are ready
-    dump_stack: bool = False
+    measure_stack: bool = False  # takes up to a few hundredths of a second
+    dump_stack: bool = False  # measures it too
     wipe: bool = True  # False leaves out the closing wipe of kem_guard.h, in code that has it
 
     def __str__(self) -> str:
@@ -36,8 +37,12 @@ class Outcome:
     draws: tuple[tuple[int, int], ...]  # (length, times) of the randombytes requests
     overrun: tuple[str, ...]  # the operands that were written out of bounds
     clobbered: int  # a bit for each callee-saved register that changed
-    stack_depth: int
+    stack_depth: int  # 0 unless it was measured
     stack: bytes
+    # Of the bytes that this call allocated: the most that it held at once, and those that it still
+    # held on return. None in a sanitizer's build, where they cannot be counted.
+    heap_peak: int | None
+    heap_held: int | None
     span: "Span | None"
 
     def __getitem__(self, name: str) -> bytes:
@@ -72,6 +77,8 @@ def add_case(job: Job, case: Case, watched: bool) -> None:
         job.add(command)
     if not case.wipe:
         job.add("wipe", 0)
+    if watched and (case.measure_stack or case.dump_stack):
+        job.add("paint")
     job.invoke("watch" if watched else "call", case.operation)
     if not case.wipe:
         job.add("wipe", 1)
@@ -114,5 +121,7 @@ def _outcome(case: Case, records: Iterator[Record], span: "Span | None") -> Outc
         clobbered=record.get("clobbered", 0),
         stack_depth=record.get("stack", 0),
         stack=bytes.fromhex(next(records)["hex"]) if case.dump_stack else b"",
+        heap_peak=record.get("heap"),
+        heap_held=record.get("held"),
         span=span,
     )

@@ -44,17 +44,30 @@ void hal_exit(int status)
         ask_emulator(EXIT, (uint32_t)status, 0, 0, 0);
 }
 
+uint8_t *hal_memory_above(size_t guard, size_t size)
+{
+    uint32_t area = ask_emulator(MMAP, 0, guard + size + HAL_PAGE, NO_ACCESS, PRIVATE_ANONYMOUS);
+    if (ask_emulator(MPROTECT, area + guard, size, READ_WRITE, 0) != 0)
+        hal_give_up("out of memory", 1);
+    return (uint8_t *)area + guard;
+}
+
 uint8_t *hal_guarded_memory(size_t size)
 {
-    uint32_t area = ask_emulator(MMAP, 0, size + 2 * HAL_PAGE, NO_ACCESS, PRIVATE_ANONYMOUS);
-    if (ask_emulator(MPROTECT, area + HAL_PAGE, size, READ_WRITE, 0) != 0)
-        hal_give_up("out of memory", 1);
-    return (uint8_t *)area + HAL_PAGE;
+    return hal_memory_above(HAL_PAGE, size);
 }
 
 size_t hal_get_stack_size(void)
 {
-    return 1 << 19;
+    return SPARE_STACK_BYTES;
+}
+
+uint8_t *hal_spare_stack(void)
+{
+    static uint8_t *bottom;
+    if (!bottom)
+        bottom = hal_memory_above(STACK_GUARD_BYTES, SPARE_STACK_BYTES);
+    return bottom;
 }
 
 int hal_open_counter(const char *name)

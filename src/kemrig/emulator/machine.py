@@ -19,6 +19,7 @@ from kemrig.emulator.observers import Observer
 from kemrig.emulator.processor import Processor
 from kemrig.emulator.results import Execution, Span
 from kemrig.emulator.symbols import Symbols
+from kemrig.platforms.exits import STACK_OVERFLOW
 
 _HYPERCALL, _BEGIN_SPAN, _END_SPAN = 0x4B00, 1, 2  # the hooks answer the third themselves
 _UNDEFINED, _SUPERVISOR_CALL, _PREFETCH_ABORT, _DATA_ABORT = 1, 2, 3, 4  # QEMU's exception numbers
@@ -187,6 +188,8 @@ class Machine:
     def _report_access(self, access: int, address: int) -> None:
         target = f"{address:#x} ({self._memory.describe(address)})"
         if access in _ACCESSES:
+            if self._memory.is_stack_overflow(address, self._engine.reg_read(self._registers.sp)):
+                return self._crash(signal.SIGSEGV, f"{STACK_OVERFLOW}, passed")
             return self._crash(signal.SIGSEGV, f"{_ACCESSES[access]} {target}")
         self._pc = self._engine.reg_read(self._registers.link) - 4
         self._crash(signal.SIGSEGV, f"jump to {target}, with the last call")

@@ -15,8 +15,9 @@ SIZE = 512 << 20  # the host commits only the pages that are touched
 
 _GRANULE = 64 << 10  # the largest page of an AArch64 kernel
 _STACK_TOP = SIZE - _GRANULE
-_STACK_BOTTOM = _STACK_TOP - (8 << 20)
-_HEAP_TOP = _STACK_BOTTOM - (1 << 20)
+_STACK_BOTTOM = _STACK_TOP - (9 << 20)  # 8 MiB for a call, and room for its callers
+_HEAP_TOP = _STACK_BOTTOM - (64 << 20)
+_BELOW_STACK_POINTER = 4096  # how far a push reaches
 _SEGMENT_FLAGS = ((4, READ), (2, WRITE), (1, EXECUTE))
 
 
@@ -97,11 +98,14 @@ class Memory:
     def word(self, address: int) -> int:
         return int.from_bytes(self.bytes[address : address + 4], "little")
 
+    def is_stack_overflow(self, address: int, stack_pointer: int) -> bool:
+        """Of a refused access. It goes by the pointer, since a frame may reach beyond any guard."""
+        lowest = stack_pointer - _BELOW_STACK_POINTER
+        return address >= lowest and (lowest < 0 or not self.allows(lowest, 1, WRITE))
+
     def describe(self, address: int) -> str:
         """What kind of page refused an access."""
         page = self.permissions[address // PAGE] if address < SIZE else 0
-        if _HEAP_TOP <= address < _STACK_BOTTOM:
-            return "stack overflow"
         if not page:
             return "unmapped"
         if not page & READ:

@@ -39,7 +39,7 @@ class Qemu(Platform):
             raise UsageError(f"{self.name} needs qemu-aarch64", "install the package qemu-user")
 
     def execute(self, image: Path, job: bytes, timeout: float, observe: Observe) -> Transcript:
-        no_core_file = 'ulimit -c 0; exec qemu-aarch64 -cpu "$@"'
+        no_core_file = 'ulimit -c 0; exec qemu-aarch64 -s 9M -cpu "$@"'
         command = ["sh", "-c", no_core_file, "sh", self.cpu_model, str(image)]
         return transcript_of(process.run(command, timeout, job))
 

@@ -5,6 +5,7 @@ import signal
 from kemrig.platforms.base import Transcript
 from kemrig.process import Finished
 
+STACK_OVERFLOW = "stack overflow: the limit is 8 MiB"  # as common/hal/port.h has it
 _MEANINGS = {
     signal.SIGSEGV: "an access outside its memory",
     signal.SIGILL: "an instruction that this processor lacks or forbids",
@@ -16,6 +17,8 @@ _MEANINGS = {
 def transcript_of(done: Finished) -> Transcript:
     if done.status == 0 or done.timed_out:
         return Transcript(done.stdout, timed_out=done.timed_out)
+    if done.stdout.endswith(last_words := f"\n{STACK_OVERFLOW}\n".encode()):
+        return Transcript(done.stdout.removesuffix(last_words), STACK_OVERFLOW)
     number = -done.status if done.status < 0 else done.status - 128  # a shell adds 128
     if 0 < number < 32:
         ending = signal.Signals(number)
