@@ -1,4 +1,3 @@
-PYTHON ?= python3
 BIN := .venv/bin
 C_FILES = $(shell find common families src tests tools -name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp')
 WORKFLOWS := $(wildcard .github/workflows/*.yml)
@@ -44,17 +43,12 @@ packages:
 arm64-valgrind: venv
 	$(BIN)/python -m tools.arm64_packages build/$@ valgrind
 
-# install(stamp, extras) runs pip unless this very pyproject.toml is already installed.
-install = cmp -s pyproject.toml .venv/$1 || { \
-    echo "Installing kemrig$2 into .venv; the first time takes a minute or so." >&2 && \
-    { test -x $(BIN)/pip || $(PYTHON) -m venv .venv; } && \
-    $(BIN)/pip install --quiet --disable-pip-version-check -e '.$2' >&2 && cp pyproject.toml .venv/$1; }
-
+# `make PYTHON=...` chooses the interpreter; otherwise the first that is new enough.
 venv:
-	@$(call install,installed,)
+	@sh tools/venv.sh installed
 
 dev:
-	@$(call install,installed-dev,[dev]) && cp pyproject.toml .venv/installed
+	@sh tools/venv.sh installed-dev '[dev]' && cp pyproject.toml .venv/installed
 
 # Stored runs are not build products: results/ stays.
 clean:

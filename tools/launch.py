@@ -1,4 +1,7 @@
-"""Starts a kemrig command from a clone, in its .venv, which is made or updated first."""
+"""Starts a kemrig command from a clone, in its .venv, which is made or updated first.
+
+This runs under whatever `python3` is, so it keeps to what macOS's Python 3.9 understands.
+"""
 
 import os
 import subprocess
@@ -10,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def launch(command: str) -> NoReturn:
-    if subprocess.run(["make", "-s", "-C", ROOT, "venv"], stdout=sys.stderr).returncode:
-        sys.exit(1)
+    if status := subprocess.run(["sh", "tools/venv.sh", "installed"], cwd=ROOT).returncode:
+        sys.exit(status)
     python = str(ROOT / ".venv" / "bin" / "python")
     os.execv(python, [python, "-P", "-m", "kemrig", command, *sys.argv[1:]])
