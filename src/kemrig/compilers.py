@@ -158,15 +158,20 @@ def _zig(arch: str, system: str) -> Compiler:
     """The Clang and lld inside the ziglang package."""
     home, version = _zig_home(), _zig_version()
     zig = str(home / "zig")
+    kind: Target
     if system == "Darwin":
-        command = [zig, "cc", "-target", f"{arch}-macos", "-fno-sanitize=undefined"]
-        variables = {"CC": shlex.join(command), "COMPILER_ID": version, "SYSTEM": system}
-        return Compiler("zig", version, "clang", "hosted", variables)
+        kind, triple, libc = "hosted", f"{arch}-apple-macos13", ["any-darwin-any"]
+        link = [zig, "cc", "-target", f"{arch}-macos.13.0", "-Wl,-dead_strip"]
+        variables = {"SYSTEM": system}
+    else:
+        kind, triple, libc = "static", f"{arch}-linux-musl", [f"{arch}-linux-musl", "generic-musl"]
+        link = [zig, "ld.lld", "-static", "--gc-sections"]
+        variables = {}
 
-    # Called directly, not as `zig cc`, which would first spend minutes building a C library.
-    command = [zig, "clang", f"--target={arch}-linux-musl", "-nostdinc"]
-    for headers in ("include", f"libc/include/{arch}-linux-musl", "libc/include/generic-musl"):
+    # Called directly, not as `zig cc`, which takes Clang's -march for a processor's name, and for
+    # Linux would first spend minutes building a C library.
+    command = [zig, "clang", f"--target={triple}", "-nostdinc"]
+    for headers in ("include", *(f"libc/include/{name}" for name in libc)):
         command += ["-isystem", str(home / "lib" / headers)]
-    link = shlex.join([zig, "ld.lld", "-static", "--gc-sections"])
-    variables = {"CC": shlex.join(command), "LINK": link, "COMPILER_ID": version}
-    return Compiler("zig", version, "clang", "static", variables)
+    variables |= {"CC": shlex.join(command), "LINK": shlex.join(link), "COMPILER_ID": version}
+    return Compiler("zig", version, "clang", kind, variables)
