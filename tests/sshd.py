@@ -56,6 +56,11 @@ class Server:
         """First on the sessions' PATH."""
         return self.directory / "bin"
 
+    @property
+    def lock(self):
+        """The sessions' KEMRIG_LOCK_FILE: each server stands for a machine of its own."""
+        return self.directory / "lock"
+
     def signal_sessions(self, number):
         """Signal the sshd processes that serve connections, and not the programs under them."""
         pending = [self.process.pid]
@@ -68,13 +73,14 @@ class Server:
 
 
 @contextlib.contextmanager
-def sshd(directory, *settings):
-    """Serves the current user. `settings` are more lines for sshd_config."""
+def sshd(directory, *settings, wrapper=()):
+    """Serves the current user. `settings` are more lines for sshd_config, and win."""
     port = free_port()
     for name in ("tmp", "bin"):
         (directory / name).mkdir(parents=True)
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
+    (directory / "lock").touch()
     host_key = make_key(directory / "host_key")
     (directory / "authorized_keys").write_text(make_key(directory / "key"))
     (directory / "known_hosts").write_text(f"[127.0.0.1]:{port} {host_key}")
@@ -82,12 +88,13 @@ def sshd(directory, *settings):
         f"ListenAddress 127.0.0.1:{port}",
         f"HostKey {directory}/host_key",
         f"AuthorizedKeysFile {directory}/authorized_keys",
-        f"SetEnv TMPDIR={directory}/tmp PATH={directory}/bin:/usr/bin:/bin HOME={directory}",
-        *("PidFile none", "StrictModes no", "UsePAM no", "PasswordAuthentication no", *settings),
+        f"SetEnv TMPDIR={directory}/tmp PATH={directory}/bin:/usr/bin:/bin HOME={directory} "
+        f"KEMRIG_LOCK_FILE={directory}/lock",
+        *(*settings, "PidFile none", "StrictModes no", "UsePAM no", "PasswordAuthentication no"),
     ]
     (directory / "sshd_config").write_text("\n".join([*lines, ""]))
     log = directory / "sshd.log"
-    process = subprocess.Popen([SSHD, "-D", "-f", directory / "sshd_config", "-E", log])
+    process = subprocess.Popen([*wrapper, SSHD, "-D", "-f", directory / "sshd_config", "-E", log])
     config = client_config(directory, port, getpass.getuser())
     server = Server(directory, port, host_key, config, process)
     try:
@@ -97,6 +104,31 @@ def sshd(directory, *settings):
         server.signal_sessions(signal.SIGKILL)
         process.terminate()
         process.wait()
+
+
+@contextlib.contextmanager
+def password_sshd(directory, password):
+    """Takes only that password, and its host key is unknown to the client. It reads a shadow file
+    of its own, mounted where only it can see; that takes root."""
+    directory.mkdir(parents=True)
+    command = ["openssl", "passwd", "-6", password]
+    hashed = subprocess.check_output(command, text=True).strip()
+    (directory / "shadow").write_text(f"root:{hashed}:19000:0:::::\n")
+    mount = 'mount --bind "$0" /etc/shadow && exec "$@"'
+    wrapper = ["unshare", "--mount", "sh", "-c", mount, directory / "shadow"]
+    settings = ["PasswordAuthentication yes", "PermitRootLogin yes", "PubkeyAuthentication no"]
+    with sshd(directory, *settings, "KbdInteractiveAuthentication no", wrapper=wrapper) as server:
+        (directory / "known_hosts").write_text("")
+        client_config(directory, server.port, "root", checking="ask")
+        yield server
+
+
+def path_with_ssh(directory, config):
+    """A PATH whose ssh reads `config`, which stands in for the user's ~/.ssh/config."""
+    directory.mkdir()
+    (directory / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {config} "$@"\n')
+    (directory / "ssh").chmod(0o755)
+    return f"{directory}:{os.environ['PATH']}"
 
 
 def wait_until(condition, seconds=120):

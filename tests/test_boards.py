@@ -4,19 +4,17 @@ import fcntl
 import json
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from sshd import free_port, needs_sshd, sshd, wait_until
+from sshd import free_port, needs_sshd, path_with_ssh, sshd, wait_until
 from support import KEMRIG, environment, kemrig, mutated, needs, speed_rows, write_variant
 
-from kemrig.platforms.probe import LOCK_FILE
-
-pytestmark = [needs_sshd, pytest.mark.xdist_group("timing")]
+pytestmark = needs_sshd
 
 QUICK = ("ntrulpr653", "--variant", "ref", "-i", "4")
 HANGING = mutated(
@@ -98,11 +96,7 @@ def fake_vcgencmd(server, throttled):
 
 
 def test_host_needs_no_file_and_the_board_is_left_clean(tmp_path, server):
-    wrapper = tmp_path / "path" / "ssh"  # stands in for the user's ~/.ssh/config
-    wrapper.parent.mkdir()
-    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {server.config} "$@"\n')
-    wrapper.chmod(0o755)
-    env = {"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
+    env = {"PATH": path_with_ssh(tmp_path / "path", server.config)}
     rows = speed_rows(*QUICK, "--host", "board", "--counter", "clock", cwd=tmp_path, env=env)
     assert [row["operation"] for row in rows] == ["keypair", "enc", "dec", "rq_mul_small"]
     assert {(r["platform"], r["unit"], r["origin"], r["samples"]) for r in rows} == {
@@ -172,7 +166,7 @@ def test_a_board_that_goes_away_gives_no_row(tmp_path, server, ending):
 
 
 def test_a_second_user_waits_and_then_gives_up(tmp_path, server):
-    with Path(LOCK_FILE).open() as held:
+    with server.lock.open() as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         done = kemrig("speed", *QUICK, "-p", "board", "--timeout", "3", cwd=tmp_path, status=1)
     assert "board is locked" in done.stderr
@@ -230,3 +224,59 @@ def test_building_on_the_board_uses_its_compiler(tmp_path, server):
     assert measurement["compiler"]["version"].startswith("gcc")
     assert measurement["code"]["text"] > 0
     assert is_clean(server)
+
+
+def is_locked(server):
+    with server.lock.open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def test_a_silent_link_frees_the_board_and_a_long_job_does_not(tmp_path, server):
+    write_host(tmp_path, "board", server.config, "connect_timeout = 2")
+    child = start_hanging(tmp_path, server)
+    try:
+        time.sleep(17)  # without a heartbeat, the watchdog bites at 16 s
+        assert is_locked(server) and runners_on(server)
+        server.signal_sessions(signal.SIGSTOP)
+        wait_until(lambda: is_clean(server) and not is_locked(server))
+    finally:
+        child.terminate()
+        child.communicate()
+
+
+@pytest.mark.parametrize("platform", ["board", "native"])
+def test_tests_share_a_machine_with_each_other_but_not_with_timing(tmp_path, server, platform):
+    lock = server.lock if platform == "board" else Path(os.environ["KEMRIG_LOCK_FILE"])
+    test = ("test", *QUICK[:3], "--check", "round-trip", "-p", platform)
+    with lock.open() as held:
+        fcntl.flock(held, fcntl.LOCK_SH)
+        kemrig(*test, cwd=tmp_path)
+        done = kemrig("speed", *QUICK, "-p", platform, "--timeout", "3", cwd=tmp_path, status=1)
+        assert "is locked" in done.stderr
+
+        fcntl.flock(held, fcntl.LOCK_EX)
+        done = kemrig(*test, "--timeout", "1", cwd=tmp_path, status=1)
+        assert "is locked" in done.stderr
+        assert "0 passed, 0 failed" in done.stdout
+        done = kemrig("doctor", "-p", platform, "--timeout", "1", cwd=tmp_path, status=1)
+        assert "is locked" in done.stdout
+
+
+@needs("gcc")
+def test_what_a_login_script_prints_does_not_matter(tmp_path):
+    junk = r"""printf 'kemrig.arch=vax\n@{"event":"end"}\n\377\000 junk 1'"""
+    login = tmp_path / "login"
+    login.write_text(
+        f'{junk}; {junk} >&2; sh -c "$SSH_ORIGINAL_COMMAND"; status=$?; {junk}; exit $status'
+    )
+    with sshd(tmp_path / "server", f"ForceCommand sh {login}") as server:
+        write_host(tmp_path, "board", server.config)
+        arguments = (*QUICK, "-p", "board", "--build-on-board", "-o", "O1", "--nohashing")
+        done = kemrig("bench", *arguments, "--output", "run.json", cwd=tmp_path)
+        assert "keypair" in done.stdout
+        assert "junk" not in done.stdout + done.stderr + (tmp_path / "run.json").read_text()
+        assert is_clean(server)

@@ -40,16 +40,19 @@ def examine(workspace: Workspace, platform: Platform, timeout: float) -> Iterato
         entry = catalog.reference(catalog.featured_schemes()[-1])
         assert entry
         config = Config(compiler, arch_flags=platform.arch_flags, features=platform.features)
-        runner = Runner(
-            platform, build(workspace, catalog.describe(entry), config, platform), timeout
-        )
-        yield Diagnosis("ok", topic, f"{entry} builds and runs ({runner.sizes.pk}-byte public key)")
+        with platform.building(timeout):
+            image = build(workspace, catalog.describe(entry), config, platform)
+        runner = Runner(platform, image, timeout)
+        with platform.shared(timeout):
+            sizes = runner.sizes
+        yield Diagnosis("ok", topic, f"{entry} builds and runs ({sizes.pk}-byte public key)")
 
         topic = "counter"
         if not platform.counters:
             yield Diagnosis("note", topic, "none: this platform is for `kemrig test`")
             return
-        counter = counters.choose(runner)
+        with platform.shared(timeout):
+            counter = counters.choose(runner)
         core = f", on core {platform.core}" * (platform.core is not None)
         status: Literal["ok", "note"] = "ok" if counter.unit == "cycles" else "note"
         yield Diagnosis(status, topic, f"{counter.name}: {counter.origin} {counter.unit}{core}")

@@ -20,6 +20,7 @@ from kemrig.platforms.base import Platform
 from kemrig.platforms.cortex_m4 import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
 from kemrig.platforms.native import Native
+from kemrig.platforms.waiting import Locked
 from kemrig.protocol import Runner, RunnerFailed
 
 log = logging.getLogger(__name__)
@@ -92,6 +93,7 @@ class Suite:
         self.cells = cells[part - 1 :: parts]
         self._references: dict[str, Reference | str] = {}
         self._turns = {cell.variant.scheme: threading.Lock() for cell in cells}
+        self._locked: dict[Platform, Locked] = {}  # waited for once, in vain
         self._native = Native()
         self._native.open()
 
@@ -120,8 +122,13 @@ class Suite:
     def _test(self, cell: Cell) -> CellResult:
         started = time.monotonic()
         try:
-            image = build(self.plan.workspace, cell.variant, cell.config, cell.platform)
+            if cell.platform in self._locked:
+                raise self._locked[cell.platform]
+            with cell.platform.building(self.options.timeout):
+                image = build(self.plan.workspace, cell.variant, cell.config, cell.platform)
             reference = self._reference(cell.variant.scheme)
+        except Locked as error:
+            return CellResult(cell, [self._locked_out(cell, "build", error)])
         except DoesNotFit as error:
             self.plan.drop(cell, error.cause)
             return CellResult(cell, [Verdict("build", "skip", 0, error.cause)])
@@ -144,8 +151,12 @@ class Suite:
             try:
                 if abandoned:
                     raise NotApplicable("an earlier check hung or lost its platform")
-                CHECKS[name](subject)
+                with cell.platform.shared(self.options.timeout):
+                    CHECKS[name](subject)
                 verdicts.append(Verdict(name, "pass", time.monotonic() - started))
+            except Locked as error:
+                verdicts.append(self._locked_out(cell, name, error))
+                abandoned = True
             except (NotApplicable, DoesNotFit) as reason:
                 verdicts.append(Verdict(name, "skip", time.monotonic() - started, str(reason)))
             except (Finding, KemrigError) as error:
@@ -156,6 +167,13 @@ class Suite:
                     else isinstance(error, TargetError)
                 )
         return CellResult(cell, verdicts, subject.notes)
+
+    def _locked_out(self, cell: Cell, check: str, error: Locked) -> Verdict:
+        """That fails the run, but says nothing against the variant."""
+        if cell.platform not in self._locked:
+            self._locked[cell.platform] = error
+            self.plan.errors.append(error)
+        return Verdict(check, "skip", 0, error.cause)
 
     def _failure(self, cell: Cell, check: str, message: str, started: float) -> Verdict:
         words = ["kemrig", "test", *self.plan.arguments(cell)]
@@ -184,5 +202,6 @@ class Suite:
         platform = next((p for p in candidates if not obstacle(variant, p)), candidates[1])
         compiler = platform.compiler(platform.default_compiler)
         config = Config(compiler, "O2", arch_flags=platform.arch_flags)
-        image = build(self.plan.workspace, variant, config, platform)
+        with platform.building(self.options.timeout):
+            image = build(self.plan.workspace, variant, config, platform)
         return Reference(variant, Runner(platform, image, self.options.timeout))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from kemrig import terminal
 from kemrig.errors import KemrigError
 
 if TYPE_CHECKING:
@@ -18,11 +19,14 @@ class _Progress(logging.Handler):
     """On a terminal, progress is one line that changes. Elsewhere it is a line for each step."""
 
     spinner: "Status | None" = None
+    over = False  # a thread that outlives an interrupt must not hide the cursor again
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno > logging.INFO or not sys.stderr.isatty():
             if not getattr(record, "fleeting", False):
                 say(record.getMessage())
+            return
+        if self.over or terminal.lent.locked():
             return
         from rich.console import Console
         from rich.text import Text
@@ -36,6 +40,12 @@ class _Progress(logging.Handler):
         if self.spinner:
             self.spinner.stop()
 
+    def finish(self) -> None:
+        assert self.lock
+        with self.lock:
+            self.over = True
+            self.clear()
+
 
 _PROGRESS = _Progress()
 
@@ -45,10 +55,11 @@ def progress() -> Iterator[None]:
     logger = logging.getLogger("kemrig")
     logger.setLevel(logging.INFO)
     logger.addHandler(_PROGRESS)
+    _PROGRESS.over = False
     try:
         yield
     finally:
-        _PROGRESS.clear()
+        _PROGRESS.finish()
 
 
 def say(message: str) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from kemrig import compilers, make
 from kemrig.model import Compiler, Machine, Variant
+from kemrig.platforms.waiting import THIS_MACHINE
 from kemrig.process import Finished
 
 if TYPE_CHECKING:
@@ -103,6 +104,16 @@ class Platform(ABC):
         """Keeps other threads off a machine that holds one image at a time."""
         return contextlib.nullcontext()
 
+    # Whatever loads a machine does so within one of the next three, which must not be nested.
+
+    def building(self, timeout: float) -> contextlib.AbstractContextManager[object]:
+        """Keeps every other kemrig from timing on the machine that builds."""
+        return THIS_MACHINE.shared(timeout)
+
+    def shared(self, timeout: float) -> contextlib.AbstractContextManager[object]:
+        """Keeps every other kemrig from timing on the machine that executes."""
+        return contextlib.nullcontext() if self.is_board else THIS_MACHINE.shared(timeout)
+
     def exclusive(self, timeout: float) -> contextlib.AbstractContextManager[object]:
-        """Keeps every other kemrig from timing on this machine."""
-        return contextlib.nullcontext()
+        """For timing: keeps every other kemrig off the machine. An emulator needs no quiet."""
+        return self.shared(timeout)

@@ -3,11 +3,11 @@
 import contextlib
 import io
 import itertools
+import math
 import shlex
 import tarfile
 import tempfile
 import threading
-from collections.abc import Iterator
 from pathlib import Path
 
 from kemrig import compilers, make
@@ -16,9 +16,9 @@ from kemrig.hosts import Host
 from kemrig.model import Compiler, Variant
 from kemrig.platforms import probe
 from kemrig.platforms.base import Conditions, Observe, Platform, Transcript
+from kemrig.platforms.board_lock import BoardLock, flock_program
 from kemrig.platforms.exits import transcript_of
 from kemrig.platforms.openssh import Connection
-from kemrig.platforms.waiting import wait_for_lock
 from kemrig.process import Finished
 
 _SHARED_TREE = ("common", "families", "mk")
@@ -27,7 +27,9 @@ _SHARED_TREE = ("common", "families", "mk")
 _SET_UP = r"""
 umask 077
 home=
-trap '[ -z "$home" ] || { kill -9 $(cat "$home"/*.pid); rm -rf "$home"; } 2>/dev/null' EXIT
+watchdog=
+clean() { [ -z "$home" ] || { kill -9 $(cat "$home"/*.pid); rm -rf "$home"; } 2>/dev/null; }
+trap '[ -z "$watchdog" ] || kill $watchdog; clean' EXIT
 trap exit HUP INT TERM PIPE
 for parent in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
     home=$(mktemp -d "$parent/kemrig.XXXXXX" 2>/dev/null) || continue
@@ -37,6 +39,21 @@ for parent in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
 done
 echo "kemrig.home=$home"
 """
+
+# A link that drops in silence gives the shell no end-of-file. So we send a heartbeat, whatever else
+# we are doing, and a watchdog ends the shell when that stops. It needs SIGKILL, since dash and
+# BusyBox run no trap while they wait for a command, and neither has a timeout for that wait.
+_HEARTBEAT = 'true >"$home/alive"'
+_WATCHDOG = r"""
+(
+    trap 'kill $!; exit' TERM
+    while sleep {seconds} & wait $!; rm "$home/alive"; do :; done
+    kill -9 $$
+    clean
+) </dev/null >/dev/null 2>&1 &
+watchdog=$!
+"""
+_BEATS_PER_WATCH = 4
 
 
 class Board(Platform):
@@ -49,13 +66,15 @@ class Board(Platform):
         self.chosen_counter = host.counter
         self.default_compiler = host.cc or ("cc" if host.build_on_board else "zig")
         self._cleanups = contextlib.ExitStack()
+        self._ssh = Connection(host)
+        self._cleanups.callback(self._ssh.close)
+        self._lock = BoardLock(name, self._ssh)
         self._deployed: set[str] = set()
         self._deploying = threading.Lock()
         self._serial = itertools.count()
 
     def open(self) -> None:
-        self._ssh = Connection(self.host)
-        self._cleanups.callback(self._ssh.close)
+        self._ssh.open()
         facts = probe.answers(self._ssh.tell(_SET_UP + probe.MACHINE_SCRIPT))
         if "home" not in facts:
             raise TargetError(
@@ -63,14 +82,24 @@ class Board(Platform):
                 "set TMPDIR on the board to one that is not mounted noexec",
             )
         self._home = shlex.quote(facts["home"])
-        self.machine = probe.machine_from(facts)
+        self._start_watchdog()
+        self.core = probe.best_core(facts) if self.host.core is None else self.host.core
+        self.machine = probe.machine_from(facts, self.core)
         if self.machine.system != "Linux" or self.machine.arch not in ("aarch64", "x86_64"):
             raise TargetError(
                 f"{self.name} runs {self.machine.system} on {self.machine.arch}",
                 "boards need 64-bit Linux; on a Raspberry Pi, set arm_64bit=1 in config.txt",
             )
-        self.core = int(facts.get("core", 0)) if self.host.core is None else self.host.core
-        self.counters = ("pmccntr", "perf") if self.machine.arch == "aarch64" else ("perf",)
+        self.counters = probe.counters_of(self.machine)
+        if self.machine.arch == "aarch64" and "pmu" in facts:
+            # Its cycles are at most one sysctl away, which the refusal names.
+            self.counters = ("pmccntr", "perf")
+        self._copy("cat >flock && chmod 700 flock", flock_program(self.machine.arch))
+
+    def _start_watchdog(self) -> None:
+        interval = math.ceil(self.host.connect_timeout)
+        self._ssh.tell(_HEARTBEAT + _WATCHDOG.format(seconds=_BEATS_PER_WATCH * interval))
+        self._ssh.repeat(_HEARTBEAT, interval)
 
     def close(self) -> None:
         self._cleanups.close()
@@ -117,20 +146,11 @@ class Board(Platform):
         facts = probe.answers(self._ssh.tell(probe.conditions_script(self.core)))
         return probe.conditions_from(facts, self.machine)
 
-    @contextlib.contextmanager
-    def exclusive(self, timeout: float) -> Iterator[None]:
-        def take() -> bool:
-            runner = f"{self._home}/{min(self._deployed)}"  # choosing a counter has deployed one
-            return '"lock","errno":0' in self._ssh.tell(
-                f"exec 9<{probe.LOCK_FILE}; echo lock 9 | {runner}"
-            )
+    def shared(self, timeout: float) -> contextlib.AbstractContextManager[object]:
+        return self._lock.shared(timeout)
 
-        wait_for_lock(self.name, take, timeout)
-        try:
-            yield
-        finally:
-            with contextlib.suppress(TargetError):  # a lost connection has released it already
-                self._ssh.tell("exec 9<&-")
+    def exclusive(self, timeout: float) -> contextlib.AbstractContextManager[object]:
+        return self._lock.exclusive(timeout)
 
 
 class BuildingBoard(Board):
@@ -139,6 +159,9 @@ class BuildingBoard(Board):
     @property
     def selector(self) -> list[str]:
         return [*super().selector, "--build-on-board"]
+
+    def building(self, timeout: float) -> contextlib.AbstractContextManager[object]:
+        return self.shared(timeout)
 
     def compiler(self, name: str) -> Compiler:
         command = shlex.quote(name)
@@ -171,9 +194,7 @@ class BuildingBoard(Board):
                 facts = make.facts(done.text)
                 objects = f"{facts['KEM_OBJECTS']} {facts['COMMON_OBJECTS']}".split()
                 names = [facts["RUNNER"], *objects, *(f"{name}.sum" for name in objects)]
-                marked = f"echo && echo kemrig.products && tar -cf - -C tree {shlex.join(names)}"
-                packed = self._copy(marked, b"")  # a login shell may print first
-                content = io.BytesIO(packed.partition(b"\nkemrig.products\n")[2])
-                with tarfile.open(fileobj=content) as tar:
+                packed = self._copy(f"tar -cf - -C tree {shlex.join(names)}", b"")
+                with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
                     tar.extractall(products, filter="data")
         return done, products
