@@ -264,6 +264,8 @@ def test_tests_share_a_machine_with_each_other_but_not_with_timing(tmp_path, ser
         assert "0 passed, 0 failed" in done.stdout
         done = kemrig("doctor", "-p", platform, "--timeout", "1", cwd=tmp_path, status=1)
         assert "is locked" in done.stdout
+        done = kemrig("profile", *QUICK[:3], "-p", platform, "--timeout=1", cwd=tmp_path, status=1)
+        assert "is locked" in done.stderr
 
 
 @needs("gcc")

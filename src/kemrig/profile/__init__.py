@@ -26,17 +26,22 @@ def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Reques
     """Profiles the named operations and kernels, or else keypair, enc and dec."""
     if isinstance(cell.platform, BareBoard):
         raise UsageError(f"{cell.platform.name} takes no profiles", "use -p emu-m4")
-    image = build(workspace, cell.variant, cell.config, cell.platform)
+    with cell.platform.building(request.timeout):
+        image = build(workspace, cell.variant, cell.config, cell.platform)
     runner = Runner(cell.platform, image, request.timeout)
     chosen = _chosen(cell, runner, names)
-    counter = counters.choose(runner, request.counter)
-    inputs, _ = round_trip(runner)
+    with cell.platform.shared(request.timeout):
+        counter = counters.choose(runner, request.counter)
+        inputs, _ = round_trip(runner)
     plain = Subject(str(cell.variant), runner, counter, chosen, inputs)
     if counter.origin == "estimated":
         log.info("profiling %s", cell)
-        return Profile(cell, counter, [emulated.tree(plain, operation) for operation in chosen])
+        with cell.platform.shared(request.timeout):
+            trees = [emulated.tree(plain, operation) for operation in chosen]
+        return Profile(cell, counter, trees)
 
-    runner = replace(runner, image=hooked.instrumented(workspace, cell, image))
+    with cell.platform.building(request.timeout):
+        runner = replace(runner, image=hooked.instrumented(workspace, cell, image))
     twin = hooked.HookedSubject(plain.name, runner, counter, chosen, inputs)
     with cell.platform.exclusive(request.timeout):
         sample_interleaved(cell.platform, [plain, twin], request.policy)
