@@ -4,6 +4,13 @@
 
 #define NOINLINE __attribute__((noinline))
 
+/* Callers must assume that such a function changes every register that the ABI lets it change. */
+#if __has_attribute(noipa)
+#define OPAQUE_CALL __attribute__((noipa, unused))
+#else
+#define OPAQUE_CALL __attribute__((noinline, unused))
+#endif
+
 /* To a whole vector. */
 #ifdef __AVX2__
 #define ALIGNED __attribute__((aligned(32)))

@@ -40,7 +40,8 @@ INLINE void fo_encrypt(uint8_t *ct, uint8_t *key, const uint8_t *pk, const uint8
     memcpy(key, key_and_coins, FO_BYTES);
 }
 
-/* The key that fo_encrypt gave with ct; or, if it cannot have made ct, a copy of fallback. */
+/* The key that fo_encrypt gave with ct; or, if it cannot have made ct, a copy of fallback.
+ * key is written early, so it must not overlap an input. */
 INLINE void fo_decrypt(uint8_t *key, const uint8_t *ct, const uint8_t *sk, const uint8_t *fallback)
 {
     uint8_t message[FO_BYTES], expected[CRYPTO_CIPHERTEXTBYTES];

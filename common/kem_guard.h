@@ -1,5 +1,5 @@
-/* The public functions, for a family's kem.c. Each runs an operation, then wipes the stack that the
- * operation used, spilled registers included, and leaves no half-made output behind a failure. The
+/* The public functions, for a family's kem.c. Each runs an operation, then wipes the registers and
+ * the stack that the operation used, and leaves no half-made output behind a failure. The
  * operations are NOINLINE, so that their frames lie below the caller's. So are the kernels, or
  * link-time optimisation would add their frames to the operation's. `kemrig test` fails a build
  * whose frames reach deeper than its wipe. */
@@ -8,6 +8,7 @@
 
 #include "ct.h"
 #include "kem_operations.h"
+#include "wipe.h"
 
 /* Bytes of stack that an operation takes beyond its arrays. */
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
@@ -15,22 +16,6 @@ enum { FRAME_SLACK = 256 * sizeof(void *) };
 #else
 enum { FRAME_SLACK = 16384 };
 #endif
-
-/* The runner turns the wipe off for a call, to learn how deep the operation itself goes. */
-#ifdef KEMRIG_RUNNER
-extern _Bool kemrig_wipes_stack;
-#else
-enum { kemrig_wipes_stack = 1 };
-#endif
-
-/* Defines name(), which zeroes that many bytes of stack below its caller. The array is rounded up
- * and asks for no alignment, because padding in its own frame would keep what lay there. */
-#define DEFINE_WIPE(name, bytes)                  \
-    static NOINLINE void name(void)               \
-    {                                             \
-        uint8_t frames[((bytes) + 15) / 16 * 16]; \
-        ct_wipe(frames, sizeof frames);           \
-    }
 
 /* Returns 0 if status is 0. Otherwise zeroes both outputs and returns -1. */
 INLINE int zero_on_failure(int status, uint8_t *a, size_t a_length, uint8_t *b, size_t b_length)
@@ -51,24 +36,21 @@ INLINE int zero_on_failure(int status, uint8_t *a, size_t a_length, uint8_t *b, 
     int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)                                          \
     {                                                                                         \
         int status = scheme_keypair(pk, sk);                                                  \
-        if (kemrig_wipes_stack)                                                               \
-            wipe_keypair_stack();                                                             \
+        wipe_keypair_stack();                                                                 \
         return zero_on_failure(status, pk, CRYPTO_PUBLICKEYBYTES, sk, CRYPTO_SECRETKEYBYTES); \
     }                                                                                         \
                                                                                               \
     int crypto_kem_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)                           \
     {                                                                                         \
         int status = scheme_enc(ct, ss, pk);                                                  \
-        if (kemrig_wipes_stack)                                                               \
-            wipe_enc_stack();                                                                 \
+        wipe_enc_stack();                                                                     \
         return zero_on_failure(status, ct, CRYPTO_CIPHERTEXTBYTES, ss, CRYPTO_BYTES);         \
     }                                                                                         \
                                                                                               \
     int crypto_kem_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)                     \
     {                                                                                         \
         int status = scheme_dec(ss, ct, sk);                                                  \
-        if (kemrig_wipes_stack)                                                               \
-            wipe_dec_stack();                                                                 \
+        wipe_dec_stack();                                                                     \
         return zero_on_failure(status, ss, CRYPTO_BYTES, ss, 0);                              \
     }
 

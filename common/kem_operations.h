@@ -1,5 +1,8 @@
 /* What a scheme provides: the operations, less the clean-up of kem_guard.h. Each returns 0 on
- * success. They are never inlined, so that their frames can be wiped. */
+ * success. They are never inlined, so that their frames can be wiped.
+ *
+ * ss may overlap any input, so an operation writes it only after its last read of them. No other
+ * buffers may overlap. */
 #ifndef KEMRIG_KEM_OPERATIONS_H
 #define KEMRIG_KEM_OPERATIONS_H
 

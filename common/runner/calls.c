@@ -60,6 +60,7 @@ void command_watch(void)
     random_prepare();
     heap_begin();
 
+    capture_prepare(&watched.call);
     hal_span_begin();
     int status = kemrig_trampoline(&watched);
     hal_span_end();

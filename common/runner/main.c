@@ -22,6 +22,9 @@ static const struct {
     {"paint", command_paint},
     {"stack", command_stack},
     {"wipe", command_wipe},
+    {"capture", command_capture},
+    {"registers", command_registers},
+    {"unbind", command_unbind},
     {"pin", command_pin},
     {"counter", command_counter},
     {"time", command_time},
@@ -53,6 +56,7 @@ const char *__asan_default_options(void)
 int main(void)
 {
     char word[WORD_LIMIT];
+    remember_unbound_calls();
     hal_setup(CLOCK_BENCHMARK);
     runner_hello();
     while (wire_word(word) && strcmp(word, "end") != 0)

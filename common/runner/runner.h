@@ -72,7 +72,13 @@ void heap_begin(void); /* before each untimed call */
 void record_heap(void);
 
 /* residue.c */
-void command_wipe(void);
+void command_wipe(void), command_capture(void), command_registers(void);
+void capture_prepare(struct call *call); /* last thing before a watched call */
+
+/* binding.c */
+void remember_unbound_calls(void); /* first thing in main */
+void command_unbind(void);
+void unbind_if_asked(void);
 
 /* profile.c, in builds with PROFILE_CALLS */
 void command_profile(void), command_hooks(void);

@@ -63,10 +63,11 @@ int scheme_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
 
 int scheme_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
-    uint8_t fallback[SEED_BYTES];
+    uint8_t key[SEED_BYTES], fallback[SEED_BYTES];
     if (!secret_key_is_valid(sk))
         return -1;
     rejection_key(fallback, sk + SK_Z, ct);
-    fo_decrypt(ss, ct, sk, fallback);
+    fo_decrypt(key, ct, sk, fallback);
+    memcpy(ss, key, sizeof key);
     return 0;
 }

@@ -23,8 +23,7 @@ DEFINE_WIPE(wipe_batch_stack, STACK_BOUND(DEEPEST_KERNEL, 24))
 int crypto_kem_keypair_batch(uint8_t *pks, uint8_t *sks, size_t count)
 {
     int status = scheme_keypair_batch(pks, sks, count);
-    if (kemrig_wipes_stack)
-        wipe_batch_stack();
+    wipe_batch_stack();
     return zero_on_failure(status, pks, count * CRYPTO_PUBLICKEYBYTES, sks,
                            count * CRYPTO_SECRETKEYBYTES);
 }

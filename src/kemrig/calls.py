@@ -23,7 +23,8 @@ class Case:
     before: tuple[str, ...] = ()  # raw commands, run when the buffers are ready
     measure_stack: bool = False  # takes up to a few hundredths of a second
     dump_stack: bool = False  # measures it too
-    wipe: bool = True  # False leaves out the closing wipe of kem_guard.h, in code that has it
+    wipe: bool = True  # False leaves out the closing wipe of wipe.h, in code that has it
+    dump_registers: bool = False  # the caller-saved ones, as the call leaves them
 
     def __str__(self) -> str:
         return f"{self.operation.name} {self.label}"
@@ -44,6 +45,7 @@ class Outcome:
     heap_peak: int | None
     heap_held: int | None
     span: "Span | None"
+    registers: bytes = b""
 
     def __getitem__(self, name: str) -> bytes:
         return self.buffers[name]
@@ -73,6 +75,8 @@ def add_case(job: Job, case: Case, watched: bool) -> None:
             job.add("fill", operand.buffer, case.prefill)
     if case.seed is not None:
         job.add("random cheap", case.seed)
+    if case.dump_registers:
+        job.add("capture")
     for command in case.before:
         job.add(command)
     if not case.wipe:
@@ -87,6 +91,8 @@ def add_case(job: Job, case: Case, watched: bool) -> None:
             job.add("get", operand.buffer)
     if case.dump_stack:
         job.add("stack")
+    if case.dump_registers:
+        job.add("registers")
 
 
 def call(
@@ -124,4 +130,5 @@ def _outcome(case: Case, records: Iterator[Record], span: "Span | None") -> Outc
         heap_peak=record.get("heap"),
         heap_held=record.get("held"),
         span=span,
+        registers=bytes.fromhex(next(records)["hex"]) if case.dump_registers else b"",
     )
