@@ -9,9 +9,10 @@ import subprocess
 from html.parser import HTMLParser
 
 import pytest
-from runs import BOARD, EMULATOR, measurement, run, saved, timing
+from runs import BOARD, EMULATOR, measurement, run, saved, timing, version_1
 from support import ROOT, kemrig, needs
 
+from kemrig import store
 from kemrig.report import cited, contents, latex, page, plots, pqm4, text, tidy
 from kemrig.report.rows import Collection, in_reading_order
 
@@ -259,3 +260,72 @@ def test_output_replaces_an_earlier_report(tmp_path):
 def test_a_wrong_call_is_refused(tmp_path, arguments, message):
     (tmp_path / "bad.json").write_text("{")
     assert message in kemrig("report", *arguments, cwd=tmp_path, status=2).stderr
+
+
+def documents(rows):
+    sections = contents.sections(rows)
+    whole = [text.markdown(sections), latex.document(sections), page.html(sections, [])]
+    return [*whole, pqm4.as_markdown(rows), pqm4.as_csv(rows)]
+
+
+def broken(variant="neon", day=2, **fields):
+    gap = {"scheme": "sntrup761", "variant": variant, "platform": "emu-a72", "status": "failed"}
+    gap |= {"compiler": "gcc-12 -O3", "reason": "it fails a round trip"} | fields
+    return run(measurement(), day=day, failures=["in words"], gaps=[gap])
+
+
+def stale(*runs):
+    return [(row.variant, row.setup.compiler) for row in rows_of(*runs) if row.stale]
+
+
+def test_only_the_variant_that_broke_is_marked_in_every_format():
+    collection = Collection([broken(), varied(), varied(day=1)], with_history=True)
+    rows = collection.rows()
+    for document in documents(rows):
+        assert set(re.findall(r"(\w+)(?: \([^()]*\))? \(stale\)", document)) == {"neon"}
+        assert "it fails a round trip" in document
+        assert "incomplete" not in document
+    records = csv.DictReader(io.StringIO(tidy.csv(rows)))
+    assert {(r["variant"], r["compiler"]) for r in records if r["stale"]} == {
+        ("neon", "gcc-12 -O3")
+    }
+    drawn = plots.drawn(rows, collection.history, ["svg"])
+    assert {plot.name for plot in drawn if b"(stale)" in plot.files["svg"]} == {
+        f"{kind}-emu-a72" for kind in ("variants", "breakdown", "compilers", "history")
+    }
+    assert ["sntrup761", "neon", "clang-19 -O3"] in [
+        line[2:5] for line in texts(tables(rows, "Ranking")[0])
+    ]
+
+
+def test_a_row_is_stale_from_a_failure_until_it_is_measured_again(tmp_path):
+    neon = [("neon", "gcc-12 -O3")]
+    assert stale(varied(), broken(status="too large")) == neon
+    assert not stale(varied(day=3), broken(), varied())
+    assert not stale(varied(), broken(status="skipped"))
+    assert not stale(varied(), broken(variant=None, scheme=None))  # the platform was lost
+    assert not stale(varied(), broken("ref", status="too large"))  # but for one kernel
+    failures = ["building sntrup761/neon with gcc-12 -O3 failed:\nmul.c:1: error"]
+    old_format = version_1(tmp_path / "1.json", measurement(), day=2, failures=failures)
+    assert stale(varied(), run(measurement("neon", on=BOARD)), store.load(old_format)) == neon
+
+
+@pytest.mark.parametrize(
+    ("cycles", "shown"), [(44_000, "(0.023×)"), (1_100, "(0.91×)"), (4_000_000, "(0.00025×)")]
+)
+def test_a_slowdown_keeps_its_digits(cycles, shown):
+    (table,) = tables(rows_of(run(measurement(), measurement("slow", cycles))), "Operations")
+    assert table.lines[1].cells[0].aside == shown
+
+
+def test_heap_and_stack_without_wipe_are_in_every_format():
+    mine = measurement(stack_without_wipe={"enc": 731}, heap={"enc": 0, "dec": 947})
+    rows = rows_of(run(mine))
+    assert all("731" in document and "947" in document for document in documents(rows))
+    assert {len(line.split(",")) for line in pqm4.as_csv(rows).splitlines()} == {11}
+    lines = tidy.csv(rows)
+    assert "stack_without_wipe,enc,731,bytes,counted" in lines
+    assert "heap,dec,947,bytes,counted" in lines
+    for order in (1, -1):  # a newer stack does not stand beside an older heap
+        (row,) = rows_of(*[run(mine), run(measurement(), day=1)][::order])
+        assert not row["heap"]

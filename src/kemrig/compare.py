@@ -1,30 +1,54 @@
-"""Two runs, row by row: the ratio, its interval, and a verdict. docs/comparing.md explains them."""
+"""Two runs, row by row, and the verdict on the whole. docs/comparing.md explains the rules."""
 
 import math
-import statistics
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
+from kemrig import interval
 from kemrig.errors import UsageError
+from kemrig.interval import Samples
 from kemrig.report.rows import Place, grouped
-from kemrig.statistics import net_rounds, summarise
-from kemrig.store import Measurement, Run, Timing
+from kemrig.statistics import summarise
+from kemrig.store import Measurement, Run
 
 FALSE_ALARMS = 0.01  # the chance that any interval of a comparison misses its true ratio
-RESAMPLES = 400
 FEWEST_ROUNDS = 3
+GROSS = 2  # with fewer rounds, a regression's whole interval must be above this ratio
+EXACT_COUNTERS = ("dwt",)  # a bare board repeats exactly, as estimates and counts do
+# The growth beyond the threshold that a row's interval must exclude for the row to pass. Sampling
+# goes on until the operations are precise, whatever the kernels are.
+PLAIN_REGRESSION = {"operation": 0.10, "kernel": 0.25}
+SHORT = 20  # a row is, up to this many times the least change that the counter shows
 
-Verdict = Literal["regression", "unsure", "worse", "better", "same", "vanished", "new"]
+# A row that is not gated is worse, noisy or dropped where a gated one regressed, is unsure or
+# vanished.
+Verdict = Literal[
+    "regression", "too large", "unsure", "vanished", "worse", "noisy", "dropped", "better", "new",
+    "same",
+]  # fmt: skip
+Doubt = Literal["zero", "throttled", "few rounds", "noise"]
 Pair = tuple[Measurement | None, Measurement | None]
+
+_DOUBTS: dict[Doubt, str] = {
+    "zero": "The counter read zero. Check it with `kemrig doctor`, and benchmark again.",
+    "throttled": "Some samples were throttled. Cool the machine, and benchmark again without "
+    "`--keep-throttled`.",
+    "few rounds": f"Some rows have under {FEWEST_ROUNDS} rounds. Benchmark again without `-i`.",
+    "noise": "Some rows are too noisy. Benchmark again on an idle machine, with a larger "
+    "`--budget` or `-i`, or on `emu-a72` or `emu-m4`; or raise `--threshold`.",
+}
+_VANISHED = (
+    "The new run lacks figures that the old one has. Benchmark both with the same selection and "
+    "options (`--lto` gives no code size), or pass `--allow-vanished` if they were dropped on "
+    "purpose."
+)
 
 
 @dataclass(frozen=True)
 class Quantity:
     value: float
-    timing: Timing | None = None  # None for bytes
+    samples: Samples | None = None  # None for bytes
     gated: bool = True
 
 
@@ -36,9 +60,10 @@ class Change:
     timed: bool
     before: float | None
     after: float | None
-    verdict: Verdict
+    verdict: Verdict = "same"
     ratio: float | None = None
-    interval: tuple[float, float] | None = None  # None if exact, or if the rounds are too few
+    interval: tuple[float, float] | None = None  # None if exact
+    doubt: Doubt | None = None
 
     @property
     def subject(self) -> Measurement:
@@ -47,22 +72,51 @@ class Change:
         return subject
 
 
-def compare(old: Run, new: Run, threshold: float) -> list[Change]:
+@dataclass(frozen=True)
+class Comparison:
+    old: Run
+    new: Run
+    threshold: float
+    changes: list[Change]
+    failures: list[str]  # of the new run
+    doubts: list[str]  # what keeps it from passing: each a cause and a remedy, in Markdown
+
+    @property
+    def outcome(self) -> Literal["regression", "failure", "no verdict", "pass"]:
+        """What is certainly wrong outweighs what cannot be judged."""
+        verdicts = {change.verdict for change in self.changes}
+        if "regression" in verdicts:
+            return "regression"
+        if self.failures or "too large" in verdicts:
+            return "failure"
+        return "no verdict" if self.doubts else "pass"
+
+    @property
+    def exit_status(self) -> int:
+        return {"pass": 0, "regression": 1, "failure": 1, "no verdict": 2}[self.outcome]
+
+
+def compare(old: Run, new: Run, threshold: float, allow_vanished: bool = False) -> Comparison:
     """`threshold` is a fraction."""
     rows = [(pair, *row) for pair in _pairs(old, new) for row in _rows(pair)]
-    shared = [(before, after) for _, _, before, after in rows if before and after]
-    if not shared:
-        raise UsageError(
-            "the two runs have no row in common", "benchmark the same variants in both"
-        )
-    risk = FALSE_ALARMS / max(1, sum(bool(before.timing) for before, _ in shared))
-    return [_judged(*row, threshold, risk) for row in rows]
+    shared = [before for _, _, before, after in rows if before and after]
+    risk = FALSE_ALARMS / max(1, sum(bool(before.samples) for before in shared))
+    changes = [_judged(*row, threshold, risk) for row in rows]
+    changes = [replace(c, verdict="too large") if _outgrew(c, old, new) else c for c in changes]
+    failures = new.failures or [gap.reason for gap in new.gaps if gap.status == "failed"]
 
-
-def failed(changes: Sequence[Change], new: Run) -> bool:
-    """A row that was dropped is only reported, but one that was lost to a failure counts."""
-    verdicts = {change.verdict for change in changes}
-    return "regression" in verdicts or ("vanished" in verdicts and bool(new.failures))
+    doubts = [
+        f"The {name} run is unfinished. Repeat its `kemrig bench` command, which resumes it."
+        for name, run in (("old", old), ("new", new))
+        if not run.complete
+    ]
+    if not any(before.gated for before in shared):
+        doubts.append("The two runs have no row in common. Benchmark the same variants in both.")
+    elif not allow_vanished and any(change.verdict == "vanished" for change in changes):
+        doubts.append(_VANISHED)
+    found = {change.doubt for change in changes if change.verdict == "unsure"}
+    doubts += (text for doubt, text in _DOUBTS.items() if doubt in found)
+    return Comparison(old, new, threshold, changes, failures, doubts)
 
 
 def _described(m: Measurement) -> str:
@@ -71,10 +125,10 @@ def _described(m: Measurement) -> str:
 
 def _pairs(old: Run, new: Run) -> Iterator[Pair]:
     earlier, later = (grouped(run.measurements, lambda m: m.platform) for run in (old, new))
-    if not earlier or not later:
-        raise UsageError(f"the {'new' if earlier else 'old'} run is empty", "benchmark it again")
     shared = [(earlier[name], later[name]) for name in earlier if name in later]
-    for before, after in shared or [(old.measurements, new.measurements)]:
+    if earlier and later and not shared:
+        shared = [(old.measurements, new.measurements)]
+    for before, after in shared:
         if {Place.of(m) for m in before} != {Place.of(m) for m in after}:
             raise UsageError(
                 f"cannot compare {_described(before[0])} with {_described(after[0])}",
@@ -107,8 +161,13 @@ def _quantities(m: Measurement | None) -> dict[str, Quantity]:
     """Work may move between stages, or between sections, and the whole be no worse."""
     if m is None:
         return {}
-    found = {t.operation: Quantity(summarise(t).median, t, t.kind != "stage") for t in m.timings}
-    found |= {f"{name} stack": Quantity(depth) for name, depth in m.stack.items()}
+    found = {}
+    for timing in m.timings:
+        samples = Samples(timing, summarise(timing))
+        found[timing.operation] = Quantity(samples.summary.median, samples, timing.kind != "stage")
+    memory = {"stack": m.stack, "stack without wipe": m.stack_without_wipe, "heap": m.heap}
+    for what, sizes in memory.items():
+        found |= {f"{operation} {what}": Quantity(size) for operation, size in sizes.items()}
     found |= {f".{name}": Quantity(size, gated=name == "text") for name, size in m.code.items()}
     return found | ({"code size": Quantity(sum(m.code.values()))} if m.code else {})
 
@@ -116,6 +175,23 @@ def _quantities(m: Measurement | None) -> dict[str, Quantity]:
 def _rows(pair: Pair) -> Iterator[tuple[str, Quantity | None, Quantity | None]]:
     before, after = map(_quantities, pair)
     return ((name, before.get(name), after.get(name)) for name in before | after)
+
+
+def _outgrew(change: Change, old: Run, new: Run) -> bool:
+    """Whether the row vanished because its build, or its buffers, no longer fit the board."""
+    if change.verdict != "vanished":
+        return False
+    m = change.subject
+    known = {str(other.compiler) for other in old.measurements if other.platform == m.platform}
+    known |= {gap.compiler for gap in old.gaps if gap.compiler}
+    for gap in new.gaps:
+        compiler = str(m.compiler) if gap.compiler in known else None  # or it is the successor
+        covered = gap.status == "too large" and gap.covers(
+            m.scheme, m.variant, m.platform, compiler
+        )
+        if covered and (not change.new or change.name in gap.reason.split()):
+            return True
+    return False
 
 
 def _judged(
@@ -126,56 +202,69 @@ def _judged(
     threshold: float,
     risk: float,
 ) -> Change:
-    timed = any(side and side.timing for side in (before, after))
-    known = (*pair, name, timed, before.value if before else None, after.value if after else None)
-    if not (before and after):
-        return Change(*known, "vanished" if before else "new")
-    ratio = after.value / before.value if before.value else (math.inf if after.value else 1.0)
-    margin = 0.0
-    if before.timing and after.timing and pair[0] and pair[0].origin == "measured":
-        margin = _margin(before.timing, after.timing, risk)
-        if pair[0].unit != "cycles":
-            margin += _change_of_pace(before.timing, after.timing)
-    low, high = (
-        (ratio / math.exp(margin), ratio * math.exp(margin)) if margin < 99 else (0, math.inf)
+    timed = any(side and side.samples for side in (before, after))
+    change = Change(
+        *pair, name, timed, before.value if before else None, after.value if after else None
     )
+    if not before:
+        return replace(change, verdict="new")
+    if not after:
+        return replace(change, verdict="vanished" if before.gated else "dropped")
+
+    ratio = after.value / before.value if before.value else (math.inf if after.value else 1.0)
+    low = high = ratio
+    doubt: Doubt | None = None
+    if before.samples and after.samples:
+        m = change.subject
+        if m.origin == "measured" and m.counter not in EXACT_COUNTERS:
+            bounds = interval.of_ratio(before.samples, after.samples, risk, m.unit != "cycles")
+            low, high = bounds.low, bounds.high
+            change = replace(change, interval=(low, high))
+            doubt = _noise(before.samples, after.samples, bounds, threshold)
+            if any(side and side.hardware.throttled for side in pair):
+                doubt = "throttled"
+        if _reads_zero(before.samples, after.samples):
+            doubt = "zero"
+
+    gated = before.gated or after.gated
+    grew = ratio > 1 + threshold
     verdict: Verdict = "same"
-    if ratio > 1 + threshold:
-        verdict = "unsure" if low <= 1 else "regression" if after.gated else "worse"
-    elif ratio < 1 / (1 + threshold) and high < 1:
+    if grew and low > 1 and (not doubt or (doubt == "few rounds" and low > GROSS)):
+        verdict, doubt = "regression" if gated else "worse", None
+    elif doubt and gated:
+        verdict = "unsure"
+    elif doubt and grew:
+        verdict = "noisy"
+    elif ratio < 1 / (1 + threshold) and high < 1 and not doubt:
         verdict = "better"
-    return Change(*known, verdict, ratio, (low, high) if margin else None)
+    return replace(change, verdict=verdict, ratio=ratio, doubt=doubt)
 
 
-def _margin(before: Timing, after: Timing, risk: float) -> float:
-    """Half the width of the interval for the ratio's logarithm."""
-    rounds = min(len(before.rounds), len(after.rounds))
-    least = min(summarise(before).median, summarise(after).median)
-    if rounds < FEWEST_ROUNDS or not least:
-        return math.inf
-    rng = np.random.default_rng(0)
-    error = float(np.std(_resampled(after, rng) - _resampled(before, rng)))
-    # A counter cannot resolve much less than the cost of reading it.
-    resolution = max(1, before.overhead, after.overhead) / least
-    return _student(1 - risk / 2, 2 * (rounds - 1)) * error + math.log1p(resolution)
+def _reads_zero(before: Samples, after: Samples) -> bool:
+    """A very short kernel may take no longer than an empty call. Nothing else takes no time."""
+    for side in (before, after):
+        if not side.summary.minimum and side.timing.kind == "operation":
+            return True
+        if not side.summary.median and not side.timing.overhead:
+            return True
+    was_long = before.summary.median > 2 * interval.resolution(before, after)
+    return was_long and not after.summary.median
 
 
-def _change_of_pace(before: Timing, after: Timing) -> float:
-    """Time, unlike cycles, follows the clock. An empty call shows how far that moved."""
-    return abs(math.log(max(1, after.overhead) / max(1, before.overhead)))
-
-
-def _resampled(timing: Timing, rng: np.random.Generator) -> np.typing.NDArray[np.float64]:
-    """Logarithms of medians. Rounds are drawn in runs of neighbours, which drift together."""
-    medians = np.array([statistics.median(values) for values in net_rounds(timing)])
-    count = len(medians)
-    block = math.isqrt(count)
-    starts = rng.integers(count, size=(RESAMPLES, math.ceil(count / block), 1))
-    drawn = (starts + np.arange(block)).reshape(RESAMPLES, -1)[:, :count] % count
-    return np.asarray(np.log(np.maximum(1, np.median(medians[drawn], axis=1))))
-
-
-def _student(probability: float, freedom: int) -> float:
-    """The quantile of Student's t, by the Cornish–Fisher expansion."""
-    z = statistics.NormalDist().inv_cdf(probability)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+def _noise(
+    before: Samples, after: Samples, bounds: interval.Interval, threshold: float
+) -> Doubt | None:
+    """What keeps these samples from showing that the row either regressed or did not."""
+    if min(len(before.timing.rounds), len(after.timing.rounds)) < FEWEST_ROUNDS:
+        return "few rounds"
+    old, new = before.summary, after.summary
+    unresolved = 2 * interval.resolution(before, after)  # no run, however quiet, would tell
+    if new.median > old.median * (1 + threshold):
+        if bounds.low > 1:
+            return None
+        if new.median - old.median > unresolved:
+            return "noise"
+    if new.q3 - old.q1 <= unresolved and old.median <= SHORT * unresolved:
+        return None  # its interval is wide only because the counter has steps
+    plain = PLAIN_REGRESSION.get(after.timing.kind, math.inf)
+    return "noise" if bounds.worst > 1 + threshold + plain else None

@@ -34,6 +34,7 @@ def profile(
     timeout: Timeout = 120,
 ) -> None:
     """Show each operation's call tree, and on an emulator write a flame graph."""
+    from kemrig import outputs
     from kemrig.measure import Request
     from kemrig.plan import planned
     from kemrig.profile import flame, tables, take
@@ -42,6 +43,8 @@ def profile(
 
     if not (selection.schemes or selection.impls):
         raise UsageError("profile needs a scheme", "name one; `kemrig list` shows them all")
+    if output:
+        outputs.check_directory(output)
     workspace = Workspace()
     request = Request(counter=counter, policy=Policy(budget=budget), timeout=timeout)
     rows: list[dict[str, object]] = []
@@ -55,8 +58,12 @@ def profile(
             except KemrigError as error:
                 plan.errors.append(error)
                 continue
-            directory = output or workspace.build / "profiles"
-            graph = flame.write(taken, directory) if taken.emulated else None
+            graph = None
+            try:
+                if taken.emulated:
+                    graph = flame.write(taken, output or workspace.build / "profiles")
+            except KemrigError as error:  # the table is still worth printing
+                plan.errors.append(error)
             rows += tables.json_rows(taken, graph)
             if not as_json:
                 console.result(tables.text(taken, threshold / 100) + "\n")

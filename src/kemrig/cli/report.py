@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from kemrig.cli import console
 from kemrig.errors import UsageError, unknown_name
@@ -33,7 +33,7 @@ def report(
     ] = None,
 ) -> None:
     """Make tables and plots from stored runs; all of results/ unless you name some."""
-    from kemrig import store
+    from kemrig import outputs, store
     from kemrig.report import cited
     from kemrig.report.rows import Collection, in_reading_order
     from kemrig.workspace import Workspace
@@ -45,10 +45,11 @@ def report(
         raise UsageError("there is no run in results/", "make one with `kemrig bench`, or name one")
     if cited_files and form.startswith("pqm4"):
         raise UsageError("pqm4's layouts cannot mark a cited row", "drop --cited, or use md or csv")
+    inputs = [*paths, *cited_files]
     if output:
-        _protect(output, [*paths, *cited_files])
-    if plots_directory and plots_directory.exists() and not plots_directory.is_dir():
-        raise UsageError(f"--plots {plots_directory} is a file", "name a directory")
+        outputs.check(output, inputs)
+    if plots_directory:
+        outputs.check_directory(plots_directory)
 
     plot_formats = PLOT_FORMATS if plots_directory else ("svg",) * (form == "html")
     gc.set_threshold(100_000)  # runs are many small lists without cycles: this halves the time
@@ -62,10 +63,9 @@ def report(
 
         plots = drawn(rows, collection.history, plot_formats)
     if plots_directory:
-        _write_plots(plots, plots_directory, [*paths, *cited_files])
+        _write_plots(plots, plots_directory, inputs)
     if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text(_rendered(form, rows, plots) + "\n", encoding="utf-8")
+        outputs.write(output, f"{_rendered(form, rows, plots)}\n".encode(errors="replace"), inputs)
     else:
         console.result(_rendered(form, rows, plots))
 
@@ -83,32 +83,14 @@ def _rendered(form: str, rows: "Sequence[Row]", plots: "Sequence[Plot]") -> str:
 
 
 def _write_plots(plots: "Sequence[Plot]", directory: Path, inputs: Sequence[Path]) -> None:
-    directory.mkdir(parents=True, exist_ok=True)
-    for plot in plots:
-        for form, content in plot.files.items():
-            _protect(path := directory / f"{plot.name}.{form}", inputs)
-            path.write_bytes(content)
+    from kemrig import outputs
+
+    files = {directory / f"{p.name}.{form}": data for p in plots for form, data in p.files.items()}
+    for path in files:
+        outputs.check(path, inputs)
+    for path, content in files.items():
+        outputs.write(path, content, inputs)
     console.say(f"wrote {len(plots)} plots to {directory}")
-
-
-def _protect(path: Path, inputs: Sequence[Path]) -> None:
-    """An earlier report may be replaced. A run or a cited file may not, under any name."""
-    from kemrig import store
-    from kemrig.report import cited
-
-    hint = "choose another name for the report"
-    if path.is_dir():
-        raise UsageError(f"{path} is a directory", "name a file in it")
-    if path.resolve().suffix.lower() in (".json", ".partial"):
-        raise UsageError(f"{path} is named like a run, and runs are never overwritten", hint)
-    if not path.is_file():
-        return
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        start = stream.read(cited.SIZE_LIMIT)
-    is_run = start.lstrip().startswith("{") and store.FORMAT in start
-    is_input = any(other.exists() and other.samefile(path) for other in inputs)
-    if is_run or is_input or cited.is_cited_file(start):
-        raise UsageError(f"{path} holds a run or cited figures, and is never overwritten", hint)
 
 
 def compare(
@@ -117,18 +99,22 @@ def compare(
     threshold: Annotated[
         float, Option(min=0, metavar="PERCENT", help="The growth that counts as a regression.")
     ] = 3,
+    allow_vanished: Annotated[
+        bool, Option("--allow-vanished", help="Pass though rows were dropped on purpose.")
+    ] = False,
 ) -> None:
-    """Compare two runs in Markdown; exit 1 if time, stack or code size regressed."""
-    from kemrig import compare as comparison
+    """Compare two runs in Markdown; exit 1 on a regression or failure, 2 with no verdict."""
+    from kemrig import compare as comparing
     from kemrig import store
     from kemrig.report.changes import markdown
 
     if not math.isfinite(threshold):
         raise UsageError(f"--threshold {threshold} is not a percentage", "write one such as 3")
-    before, after = store.load(old), store.load(new)
-    changes = comparison.compare(before, after, threshold / 100)
-    console.result(markdown(changes, before, after, threshold / 100))
-    console.conclude([], [], failed=comparison.failed(changes, after))
+    found = comparing.compare(store.load(old), store.load(new), threshold / 100, allow_vanished)
+    console.result(markdown(found))
+    if found.outcome == "no verdict":
+        console.complain(UsageError("no verdict", "\n  ".join(found.doubts)))
+    raise Exit(found.exit_status)
 
 
 def calibrate(
@@ -139,16 +125,15 @@ def calibrate(
     ] = None,
 ) -> None:
     """Print the estimator's errors against a board's run of the same code, in Markdown."""
-    from kemrig import calibration, store
+    from kemrig import calibration, outputs, store
     from kemrig.report import calibration as rendering
 
     form = plot.suffix[1:].lower() if plot else ""
     if plot:
         if form not in PLOT_FORMATS:
             raise unknown_name("plot format", form, PLOT_FORMATS)
-        _protect(plot, [measured, estimated])
+        outputs.check(plot, [measured, estimated])
     found = calibration.of_runs(store.load(measured), store.load(estimated))
     if plot:
-        plot.parent.mkdir(parents=True, exist_ok=True)
-        plot.write_bytes(rendering.plot(found, form))
+        outputs.write(plot, rendering.plot(found, form), [measured, estimated])
     console.result(rendering.markdown(found))

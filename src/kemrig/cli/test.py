@@ -10,6 +10,7 @@ from typer import Option
 
 from kemrig.cli import console
 from kemrig.cli.selecting import Names, Timeout, selecting
+from kemrig.errors import KemrigError, UsageError
 
 if TYPE_CHECKING:
     from kemrig.plan import Selection
@@ -36,13 +37,19 @@ def test(
 ) -> None:
     """Check behaviour, memory safety, the calling convention and constant time."""
     from kemrig import junit as junit_xml
+    from kemrig import outputs
     from kemrig.plan import planned
     from kemrig.suite import Options, Suite
-    from kemrig.workspace import Workspace, write_atomically
+    from kemrig.workspace import Workspace
 
     options = Options(checks or (), seed, deep, sanitize, timeout, shard)
+    if junit:
+        outputs.check(junit)
     with planned(Workspace(), replace(selection, matrix=matrix)) as plan:
         suite = Suite(plan, options)
+        if plan.cells and not suite.cells:
+            cause = f"--shard {shard} is empty: the selection has fewer builds than parts"
+            plan.errors.append(UsageError(cause, "use fewer parts, or select more"))
         results = []
         for result in suite.results():
             results.append(result)
@@ -54,7 +61,10 @@ def test(
     console.result(f"{counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped")
     plan.errors += suite.unmet(results)
     if junit:
-        write_atomically(junit, junit_xml.render(results, plan.skips, plan.errors))
+        try:
+            outputs.write(junit, junit_xml.render(results, plan.skips, plan.errors))
+        except KemrigError as error:
+            plan.errors.append(error)
     console.conclude(
         plan.skips, plan.errors, failed=bool(counts["fail"] or (results and not counts["pass"]))
     )

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from kemrig import outputs
 from kemrig.profile.tree import Call, Profile
-from kemrig.workspace import plain_name, short_digest, write_atomically
+from kemrig.workspace import plain_name, short_digest
 
 WIDTH, MARGIN, ROW, CHARACTER = 1200, 10, 18, 6.7  # pixels
 NARROWEST = 0.3
@@ -20,7 +21,7 @@ def write(profile: Profile, directory: Path) -> Path:
     parts = (cell.variant.scheme, cell.variant.name, cell.platform.name, short_digest(picture)[:8])
     path = directory / f"{plain_name('-'.join(parts))}.svg"
     if not path.exists():
-        write_atomically(path, picture.encode())
+        outputs.write(path, picture.encode())
     return path
 
 

@@ -1,20 +1,29 @@
 """A comparison in Markdown, for a pull request: what needs attention first, the rest folded."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
-from kemrig.compare import Change
+from kemrig.compare import Change, Comparison
 from kemrig.report.rows import Place, Revision, Setup, Stamp, grouped
-from kemrig.report.table import ABSENT, Cell, Line, Table, condition, number
+from kemrig.report.table import ABSENT, Cell, Line, Table, condition, number, ratio
 from kemrig.report.text import escaped, markdown_table
-from kemrig.store import Run
+from kemrig.store import Gap, Run
 
+_HEADINGS = {
+    "regression": "Regression beyond {:g}%",
+    "failure": "The new run failed",
+    "no verdict": "No verdict",
+    "pass": "No regression beyond {:g}%",
+}
+_DOUBTS = {"zero": "reads zero", "throttled": "throttled", "few rounds": "too few rounds"}
 _SUMMARIES = {
     "regression": "regressed",
+    "too large": "too large for the board",
+    "unsure": "not judged",
     "vanished": "vanished",
-    "unsure": "over the threshold but too noisy to judge",
     "worse": "worse but not gated",
+    "noisy": "noisy but not gated",
+    "dropped": "dropped but not gated",
     "better": "better",
     "new": "new",
     "same": "unchanged",
@@ -24,20 +33,24 @@ _SUMMARIES = {
 def _interval(change: Change) -> Cell:
     if change.ratio is None:
         return ABSENT
+    if change.doubt in _DOUBTS:
+        return Cell(_DOUBTS[change.doubt])
     if change.interval is None:
         return Cell("exact")
     low, high = change.interval
-    return Cell("too few rounds" if math.isinf(high) else f"{low:.3f} to {high:.3f}")
+    return Cell("unbounded" if high > 1e6 * (low or 1) else f"{ratio(low, 3)} to {ratio(high, 3)}")
 
 
 def _line(change: Change) -> Line:
     m = change.subject
     compilers = dict.fromkeys(str(side.compiler) for side in (change.old, change.new) if side)
     unit = f"{m.origin} {m.unit}" if change.timed else "counted bytes"
-    verdict = change.verdict.upper() if change.verdict == "regression" else change.verdict
+    verdict: str = change.verdict
+    if verdict in ("regression", "too large"):
+        verdict = verdict.upper()
     labels = [verdict, f"{m.scheme}/{m.variant}", " → ".join(compilers), change.name, unit]
-    ratio = ABSENT if change.ratio is None else Cell(f"{change.ratio:.3f}")
-    return Line(labels, [number(change.before), number(change.after), ratio, _interval(change)])
+    factor = ABSENT if change.ratio is None else Cell(ratio(change.ratio, 3))
+    return Line(labels, [number(change.before), number(change.after), factor, _interval(change)])
 
 
 def _table(place: Place, changes: Sequence[Change], old: Run, new: Run) -> str:
@@ -53,19 +66,27 @@ def _table(place: Place, changes: Sequence[Change], old: Run, new: Run) -> str:
     return markdown_table(Table(f"On {place.platform}", notes, labels, columns, lines))
 
 
-def markdown(changes: Sequence[Change], old: Run, new: Run, threshold: float) -> str:
+def markdown(comparison: Comparison) -> str:
+    changes, old, new = comparison.changes, comparison.old, comparison.new
+
     def tables(shown: Sequence[Change]) -> list[str]:
         places = grouped(shown, lambda change: Place.of(change.subject))
         return [_table(place, group, old, new) for place, group in places.items()]
 
     counts = Counter[str](change.verdict for change in changes)
     tally = ", ".join(f"{counts[key]} {text}" for key, text in _SUMMARIES.items() if counts[key])
-    heading = "No certain regression" if counts["unsure"] else "No regression"
-    heading = "Regression" if counts["regression"] else heading
-    blocks = [f"## {heading} beyond {100 * threshold:g}%", f"Of {len(changes)} rows: {tally}."]
-    blocks += (f"The new run failed: {escaped(failure)}" for failure in new.failures)
+    heading = _HEADINGS[comparison.outcome].format(100 * comparison.threshold)
+    blocks = [f"## {heading}", f"Of {len(changes)} rows: {tally or 'none'}."]
+    blocks += (f"The new run failed: {escaped(failure)}" for failure in comparison.failures)
+    blocks += (_too_large(gap) for gap in new.gaps if gap.status == "too large")
+    blocks += comparison.doubts
     ranked = sorted(changes, key=lambda change: list(_SUMMARIES).index(change.verdict))
     blocks += tables([change for change in ranked if change.verdict != "same"])
     if same := [change for change in changes if change.verdict == "same"]:
         blocks += ["<details><summary>Unchanged rows</summary>", *tables(same), "</details>"]
     return "\n\n".join(blocks)
+
+
+def _too_large(gap: Gap) -> str:
+    build = f"{gap.scheme}/{gap.variant} on {gap.platform} with {gap.compiler or 'any compiler'}"
+    return escaped(f"Too large in the new run: {build}: {gap.reason}")

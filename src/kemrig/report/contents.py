@@ -42,7 +42,13 @@ _CONTENTS = (
         timings.shares,
     ),
     ("Parts of operations", "A part may contain others, so they do not add up.", timings.parts),
-    ("Stack", "The greatest depth that each operation reaches.", sizes.stack),
+    (
+        "Stack",
+        "The greatest depth that each operation reaches. Code that wipes its stack reaches the "
+        "depth of its wipe; the depth without the wipe is what the computation takes.",
+        sizes.stack,
+    ),
+    ("Heap", "The most bytes from malloc that each operation holds at once.", sizes.heap),
     (
         "Code size",
         "The variant's own objects, without the shared hashes, AES and sort.",

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from kemrig.report import canvas
 from kemrig.report.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
 from kemrig.report.rows import OPERATIONS, PRIMITIVES, History, Row, fastest, grouped
-from kemrig.report.table import Legend, by_place, condition, printable
+from kemrig.report.table import STALE, Legend, by_place, condition, flagged, printable
 from kemrig.workspace import plain_name
 
 _STYLE = {
@@ -133,7 +133,11 @@ def _compilers(builds: Sequence[Sequence[Row]]) -> Figure:
     names = [printable(legend.compiler(setup)) for setup in setups]
     title = f"{legend.title('compilers')}, over the best compiler's"
     below = 0.4 + 0.6 * CHARACTER * max(map(len, names))
-    figure, axes = canvas.listing(title, legend, [build[0] for build in builds], below)
+    named = [min(build, key=lambda row: bool(row.stale)) for build in builds]
+    figure, axes = canvas.listing(title, legend, named, below)
+    stale = {
+        (y, setups.index(row.setup)) for y, build in enumerate(builds) for row in build if row.stale
+    }
     for panel, name in zip(axes, OPERATIONS, strict=True):
         grid = np.full((len(builds), len(setups)), np.nan)
         for y, build in enumerate(builds):
@@ -144,7 +148,8 @@ def _compilers(builds: Sequence[Sequence[Row]]) -> Figure:
         panel.pcolormesh(*edges, grid, cmap="Blues", vmin=1, vmax=1.5, edgecolor="white", lw=0.5)
         for y, x in np.argwhere(~np.isnan(grid)):
             ink = "white" if grid[y, x] > 1.3 else "black"
-            panel.text(x, y, f"{grid[y, x]:.2f}", ha="center", va="center", size=7, color=ink)
+            label = f"{grid[y, x]:.2f} {STALE}" if (y, x) in stale else f"{grid[y, x]:.2f}"
+            panel.text(x, y, label, ha="center", va="center", size=7, color=ink)
         panel.set_xlim(-0.5, len(setups) - 0.5)
         panel.set_xticks(range(len(setups)), names, rotation=30, ha="right")
     return figure
@@ -165,6 +170,7 @@ def _history(rows: Sequence[Row], history: History) -> Figure:
     legend, setup = Legend(rows, "operation"), rows[0].setup
     stamps = (point.stamp for points in series.values() for point in points.values())
     notes = [f"{setup.place}; {setup.build}; {condition(stamps)}. A + marks uncommitted changes."]
+    notes += legend.stale_notes()
     title = f"{legend.title('history')}, over the last commit's"
     figure, axes = canvas.panels(title, notes, height=3, left=0.6, below=1.6)
     ticks = range(len(revisions) - 1, -1, -math.ceil(len(revisions) / 7))
@@ -172,7 +178,7 @@ def _history(rows: Sequence[Row], history: History) -> Figure:
         for rank, row in enumerate(ranked):
             xs, values = curves[row]
             if rank < len(COLOURS):
-                label = printable(f"{row.scheme} {row.variant}")
+                label = printable(flagged(f"{row.scheme} {row.variant}", row))
                 style: dict[str, Any] = {
                     "color": COLOURS[rank],
                     "marker": MARKERS[rank],
@@ -210,7 +216,8 @@ def _wire(rows: Sequence[Row]) -> Figure:
     panel.set_xlim(0.9 * min(row.wire for row in rows), 1.12 * max(row.wire for row in rows) + 1)
     panel.set_xlabel("public key + ciphertext (counted bytes)")
     panel.set_ylabel(f"enc + dec ({rows[0].setup.place.unit})")
-    names = [printable(row.scheme + f" ({row.variant})" * row.drop_in) for row in rows]
+    names = [f"{row.scheme} ({row.variant})" if row.drop_in else row.scheme for row in rows]
+    names = [printable(flagged(name, row)) for name, row in zip(names, rows, strict=True)]
     canvas.name_points(panel, {n: (r.wire, r.exchange) for n, r in zip(names, rows, strict=True)})
     canvas.key(panel, 0.5, 6)
     return figure

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kemrig.report.rows import OPERATIONS, Figure, Kind, Row, grouped
-from kemrig.report.table import Legend
+from kemrig.report.table import Legend, flagged
 from kemrig.report.text import escaped
 from kemrig.report.tidy import inert
 
@@ -75,7 +75,7 @@ def _labels(row: Row, kind: Kind, legend: Legend, several: bool) -> list[str]:
         scheme += f" ({executions} executions)"
     if several:
         variant += f" ({row.setup.place.platform} {legend.compiler(row.setup)})"
-    return [scheme, variant]
+    return [scheme, flagged(variant, row)]
 
 
 def _provenance(legend: Legend, kind: Kind) -> str:
@@ -84,7 +84,24 @@ def _provenance(legend: Legend, kind: Kind) -> str:
         what = {"operation": place.unit, "share": f"percent of {place.unit}"}.get(kind)
         figures = f"{place.origin} {what}" if what else "counted bytes"
         sentences.append(f"On {place.platform}: {figures}; {Legend(rows, kind).notes()[0]}.")
+    sentences += (f"{note}." for note in legend.stale_notes())
+    if kind == "stack":
+        sentences += _other_memory(legend)
     return " ".join(sentences)
+
+
+def _other_memory(legend: Legend) -> Iterator[str]:
+    """The figures for which the layouts have no column."""
+    kinds: dict[Kind, str] = {"stack_without_wipe": "Stack without the wipe", "heap": "Heap"}
+    for kind, title in kinds.items():
+        entries = [
+            f"{row.scheme} {row.variant} ({row.setup.place.platform} {legend.compiler(row.setup)}) "
+            + "/".join(_values(row, kind, as_csv=True))
+            for row in legend.rows
+            if any(figure.value for figure in row[kind].values())
+        ]
+        if entries:
+            yield f"{title} in bytes ({'/'.join(OPERATIONS)}): {'; '.join(entries)}."
 
 
 def _evaluations(rows: Sequence[Row], as_csv: bool) -> Iterator[_Evaluation]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kemrig.report.rows import OPERATIONS, Figure, Row, fastest, grouped, references
-from kemrig.report.table import ABSENT, Cell, Legend, Line, Table, by_place, number, timing
+from kemrig.report.table import ABSENT, Cell, Legend, Line, Table, by_place, number, ratio, timing
 
 
 def _own_by_place(rows: Sequence[Row]) -> list[list[Row]]:
@@ -31,7 +31,7 @@ def _behind(row: Row, rivals: Sequence[Row], name: str) -> Cell:
         return ABSENT
     value = row["operation"][name].value
     least = min(rival["operation"][name].value for rival in rivals if name in rival["operation"])
-    return number(value, f"({value / least:.2f})" if least else "")
+    return number(value, f"({ratio(value / least, 2)})" if least else "")
 
 
 def against_c(rows: Sequence[Row]) -> Iterator[Table]:
@@ -76,5 +76,5 @@ def against_peers(rows: Sequence[Row]) -> Iterator[Table]:
 def _over(own: Figure | None, peer: Figure | None) -> Cell:
     if not (own and own.summary and peer and peer.summary and peer.summary.minimum):
         return ABSENT
-    ratio = own.value / peer.value
-    return Cell(f"{ratio:#.3g}", ratio, f"({own.summary.minimum / peer.summary.minimum:#.3g})")
+    by_medians, by_minima = own.value / peer.value, own.summary.minimum / peer.summary.minimum
+    return Cell(ratio(by_medians, 2), by_medians, f"({ratio(by_minima, 2)})")

@@ -7,15 +7,23 @@ from typing import Literal, TypeVar
 
 from kemrig.catalog import REFERENCE_NAMES, reading_order
 from kemrig.statistics import Summary, summarise
-from kemrig.store import Measurement, Run, Timing
+from kemrig.store import Gap, Measurement, Run, Timing
 
 OPERATIONS = ("keypair", "enc", "dec")
 PRIMITIVES = {"sha2": "SHA-2", "sha3": "SHA-3", "aes": "AES", "randombytes": "randombytes"}
 
 # A multiplier is a variant's headline kernel. Shares and parts are named OPERATION/PART.
 Kind = Literal[
-    "operation", "multiplier", "kernel", "stage", "part", "share", "stack", "code", "size"
-]
+    "operation", "multiplier", "kernel", "stage", "part", "share", "stack", "stack_without_wipe",
+    "heap", "code", "size",
+]  # fmt: skip
+BYTES: dict[str, Kind] = {  # by a measurement's key
+    "stack": "stack",
+    "stack_without_wipe": "stack_without_wipe",
+    "heap": "heap",
+    "code": "code",
+    "sizes": "size",
+}
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -69,8 +77,7 @@ class Stamp:
     @classmethod
     def of(cls, m: Measurement, run: Run) -> "Stamp":
         throttled = m.hardware.throttled if m.origin == "measured" else False
-        complete = run.complete and not run.failures
-        return cls(m.finished, run.source.commit, run.source.dirty, throttled, complete)
+        return cls(m.finished, run.source.commit, run.source.dirty, throttled, run.complete)
 
 
 @dataclass(frozen=True)
@@ -92,6 +99,7 @@ class Row:
     level: int | None = None
     drop_in: bool = False
     figures: dict[Kind, dict[str, Figure]] = field(default_factory=dict)
+    stale: str = ""  # why a later run could not measure it, if one could not
 
     def __getitem__(self, kind: Kind) -> dict[str, Figure]:
         return self.figures.get(kind, {})
@@ -144,9 +152,11 @@ def references(rows: Iterable[Row]) -> dict[Row, Row]:
 
 
 def fastest(rows: Iterable[Row]) -> list[Row]:
-    """Of each scheme."""
+    """Of each scheme. A variant that has broken counts only if all have."""
     schemes = grouped((row for row in rows if row.exchange), lambda row: row.scheme)
-    return [min(group, key=lambda row: row.exchange) for group in schemes.values()]
+    return [
+        min(group, key=lambda row: (bool(row.stale), row.exchange)) for group in schemes.values()
+    ]
 
 
 @dataclass(frozen=True, order=True)
@@ -170,7 +180,40 @@ class Point:
 
 Identity = tuple[Setup, str, str]  # with the scheme and the variant
 History = dict[Identity, dict[Revision, Point]]
-_ASPECTS = ("timings", "shares", "stack", "code", "sizes")
+_ASPECTS = ("timings", "shares", *BYTES)
+
+
+@dataclass(frozen=True)
+class _Breakage:
+    """A run's failure to measure a variant that it names. A lost board says nothing of the code."""
+
+    gap: Gap
+    started: datetime
+    measured: frozenset[Identity]  # by that run
+
+    def outdates(self, identity: Identity, finished: datetime) -> bool:
+        setup, scheme, variant = identity
+        if self.started < finished or identity in self.measured:
+            return False
+        if not self.gap.covers(scheme, variant, setup.place.platform, setup.compiler):
+            return False
+        # A gap names no machine and no flags, but the run's other measurements may show them.
+        beside = {
+            (other.place.cpu, other.place.board, other.flags)
+            for other, _, _ in self.measured
+            if (other.place.platform, other.compiler) == (setup.place.platform, setup.compiler)
+        }
+        return not beside or (setup.place.cpu, setup.place.board, setup.flags) in beside
+
+    def __str__(self) -> str:
+        reason = self.gap.reason.partition("\n")[0].removesuffix(":")
+        return f"the run of {self.started:%Y-%m-%d %H:%M} could not measure it: {reason}"
+
+
+def _breakages(run: Run) -> list[_Breakage]:
+    gaps = [gap for gap in run.gaps if gap.variant and gap.status != "skipped"]
+    measured = frozenset((Setup.of(m), m.scheme, m.variant) for m in run.measurements)
+    return [_Breakage(gap, run.started, measured) for gap in gaps]
 
 
 class Collection:
@@ -179,7 +222,9 @@ class Collection:
     def __init__(self, runs: Iterable[Run], with_history: bool = False) -> None:
         self.history: History = {}
         self._newest: dict[Identity, dict[str, tuple[Stamp, Measurement]]] = {}
+        self._breakages: list[_Breakage] = []
         for run in runs:
+            self._breakages += _breakages(run)
             revision = Revision.of(run)
             for m in run.measurements:
                 identity, stamp = (Setup.of(m), m.scheme, m.variant), Stamp.of(m, run)
@@ -194,6 +239,10 @@ class Collection:
             newer = aspect not in held or held[aspect][0].finished <= stamp.finished
             if newer and getattr(m, aspect):
                 held[aspect] = stamp, m
+        # The figures of memory are taken together, so those of two runs are never set side by side.
+        for aspect in ("stack_without_wipe", "heap"):
+            if aspect in held and "stack" in held and held[aspect][1] is not held["stack"][1]:
+                del held[aspect]
 
     def _remember(self, identity: Identity, at: Revision, stamp: Stamp, m: Measurement) -> None:
         points = self.history.setdefault(identity, {})
@@ -204,11 +253,16 @@ class Collection:
     def rows(self) -> list[Row]:
         rows = []
         for identity, held in self._newest.items():
+            if not held:
+                continue
             row = Row(*identity)
             for aspect, (stamp, m) in sorted(held.items(), key=lambda item: item[1][0].finished):
                 row.level, row.drop_in = m.level, m.drop_in
                 for kind, name, figure in _figures(m, aspect):
                     row.figures.setdefault(kind, {})[name] = replace(figure, stamp=stamp)
+            finished = max(stamp.finished for stamp, _ in held.values())
+            if later := [b for b in self._breakages if b.outdates(identity, finished)]:
+                row.stale = str(max(later, key=lambda breakage: breakage.started))
             rows.append(row)
         return in_reading_order(rows)
 
@@ -225,8 +279,7 @@ def _figures(m: Measurement, aspect: str) -> list[tuple[Kind, str, Figure]]:
             for operation, shares in m.shares.items()
             for primitive, share in shares.items()
         ]
-    kinds: dict[str, Kind] = {"stack": "stack", "code": "code", "sizes": "size"}
-    return [(kinds[aspect], name, Figure(size)) for name, size in getattr(m, aspect).items()]
+    return [(BYTES[aspect], name, Figure(size)) for name, size in getattr(m, aspect).items()]
 
 
 def _timed(timing: Timing) -> Figure:

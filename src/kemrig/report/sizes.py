@@ -1,9 +1,9 @@
-"""Tables of bytes: stack, code, keys and ciphertexts."""
+"""Tables of bytes: stack, heap, code, keys and ciphertexts."""
 
 from collections.abc import Iterator, Sequence
 
 from kemrig.report.rows import OPERATIONS, Kind, Row, grouped
-from kemrig.report.table import Cell, Legend, Line, Table, by_place, number
+from kemrig.report.table import Cell, Legend, Line, Table, by_place, flagged, number
 
 SECTIONS = ("text", "rodata", "data", "bss")
 SIZES = {"pk": "public key", "sk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
@@ -15,9 +15,22 @@ def _cells(row: Row, kind: Kind, names: Sequence[str]) -> list[Cell]:
 
 def stack(rows: Sequence[Row]) -> Iterator[Table]:
     for group in by_place(rows, "stack"):
-        legend = Legend(group, "stack")
-        lines = [legend.line(row, _cells(row, "stack", OPERATIONS)) for row in group]
-        yield legend.table(legend.title("stack", "bytes", "counted"), list(OPERATIONS), lines)
+        legend, lines = Legend(group, "stack"), []
+        unwiped = OPERATIONS if any(row["stack_without_wipe"] for row in group) else ()
+        for row in group:
+            cells = _cells(row, "stack", OPERATIONS) + _cells(row, "stack_without_wipe", unwiped)
+            lines.append(legend.line(row, cells))
+        columns = [*OPERATIONS, *(f"{name}\nwithout wipe" for name in unwiped)]
+        yield legend.table(legend.title("stack", "bytes", "counted"), columns, lines)
+
+
+def heap(rows: Sequence[Row]) -> Iterator[Table]:
+    """Only for a machine on which something uses it."""
+    for group in by_place(rows, "heap"):
+        if any(figure.value for row in group for figure in row["heap"].values()):
+            legend = Legend(group, "heap")
+            lines = [legend.line(row, _cells(row, "heap", OPERATIONS)) for row in group]
+            yield legend.table(legend.title("heap", "bytes", "counted"), list(OPERATIONS), lines)
 
 
 def code(rows: Sequence[Row]) -> Iterator[Table]:
@@ -34,12 +47,13 @@ def keys(rows: Sequence[Row]) -> Iterator[Table]:
     """One line for each scheme, unless its variants disagree."""
     sized = (row for row in rows if row["size"])
     alike = grouped(sized, lambda row: (row.scheme, *_cells(row, "size", list(SIZES))))
-    firsts = [group[0] for group in alike.values()]
+    firsts = [min(group, key=lambda row: bool(row.stale)) for group in alike.values()]
     legend, lines = Legend(firsts, "size"), []
     for scheme, different in grouped(firsts, lambda row: row.scheme).items():
         for row in different:
             label = f"{scheme} ({row.variant})" if len(different) > 1 else scheme
-            lines.append(Line([label], [number(row.level), *_cells(row, "size", list(SIZES))]))
+            cells = [number(row.level), *_cells(row, "size", list(SIZES))]
+            lines.append(Line([flagged(label, row)], cells))
     if lines:
         title = "Keys and ciphertexts: counted bytes"
         yield Table(title, legend.notes(), ["scheme"], ["level", *SIZES.values()], lines)

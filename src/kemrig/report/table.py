@@ -1,12 +1,13 @@
 """The table that every format renders, and the notes that say where its figures came from."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from kemrig.report.rows import Figure, Kind, Row, Setup, Stamp, grouped
 
-THROTTLED, INCOMPLETE = "†", "‡"
+THROTTLED, INCOMPLETE, STALE = "†", "‡", "(stale)"
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,22 @@ def percentage(fraction: float) -> Cell:
     return Cell("<0.1%" if 0 <= fraction < 0.001 else f"{fraction:.1%}", fraction)
 
 
+def ratio(value: float, decimals: int = 1) -> str:
+    """Below 1 it takes more decimals, to show as many digits as it would just above 1."""
+    if math.isinf(value):
+        return "∞"
+    if 0 < value < 1:
+        return f"{value:.{max(decimals, min(decimals, 2) - math.floor(math.log10(value)))}f}"
+    return f"{value:.{decimals}f}"
+
+
 def timing(figure: Figure | None, reference: Figure | None = None) -> Cell:
     if figure is None:
         return ABSENT
     spread = f" ±{figure.summary.spread:.1%}" if figure.summary else ""
-    speed_up = f"({reference.value / figure.value:.1f}×)" if reference and figure.value else ""
+    speed_up = ""
+    if reference and reference.value and figure.value:
+        speed_up = f"({ratio(reference.value / figure.value)}×)"
     return Cell(f"{figure.value:,.0f}{spread}", figure.value, speed_up)
 
 
@@ -93,6 +105,10 @@ def marks(stamps: Sequence[Stamp]) -> str:
     return THROTTLED * throttled + INCOMPLETE * (not whole)
 
 
+def flagged(name: str, row: Row) -> str:
+    return f"{name} {STALE}" if row.stale else name
+
+
 class Legend:
     """Names the rows of one table, and says what produced them."""
 
@@ -114,7 +130,7 @@ class Legend:
     def variant(self, row: Row) -> str:
         if row.cited:
             return f"{row.variant} [{self.citations.index(row.setup) + 1}]"
-        return f"{row.variant} {marks(self.stamps(row))}".rstrip()
+        return flagged(f"{row.variant} {marks(self.stamps(row))}".rstrip(), row)
 
     def compiler(self, setup: Setup) -> str:
         """The short name, unless two versions or sets of flags share it."""
@@ -137,12 +153,20 @@ class Legend:
             name = f"{self.schemes[0]} {what}".rstrip()
         return f"{name} on {place.platform}: {figures}{joined}"
 
+    def stale_notes(self) -> list[str]:
+        return [
+            f"Stale: {row.scheme}/{row.variant} with {row.setup.compiler}; {row.stale}"
+            for row in dict.fromkeys(self.rows)
+            if row.stale
+        ]
+
     def notes(self) -> list[str]:
         notes = []
         places = grouped((row for row in self.rows if not row.cited), lambda row: row.setup.place)
         for place, rows in places.items():
             builds = "; ".join(dict.fromkeys(row.setup.build for row in rows))
             notes.append(f"{place}; {builds}; {condition(self.stamps(*rows))}")
+        notes += self.stale_notes()
         for mark, setup in enumerate(self.citations, 1):
             figures = (f for row in self.rows if row.setup == setup for f in self._figures(row))
             remarks = "".join(dict.fromkeys(f". {f.note}" for f in figures if f.note))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from kemrig.report.rows import Row
+from kemrig.report.rows import BYTES, Row
 from kemrig.report.table import printable
 from kemrig.statistics import summarise
 from kemrig.store import Run
@@ -13,6 +13,7 @@ COLUMNS = (
     *("q1", "q3", "minimum", "maximum", "mean", "samples", "calls", "instructions"),
     *("multiply_floor", "platform", "board", "cpu", "counter", "compiler", "version", "flags"),
     *("throttled", "complete", "commit", "dirty", "finished", "drop_in", "citation", "note"),
+    "stale",
 )
 
 
@@ -27,7 +28,7 @@ def _records(row: Row) -> Iterator[dict[str, object]]:
     shared = asdict(setup.place) | {
         **{"scheme": row.scheme, "variant": row.variant, "level": row.level},
         **{"compiler": setup.compiler, "version": setup.version, "flags": setup.flags},
-        **{"drop_in": row.drop_in, "citation": setup.source},
+        **{"drop_in": row.drop_in, "citation": setup.source, "stale": row.stale},
     }
     for kind, figures in row.figures.items():
         for name, figure in figures.items():
@@ -40,7 +41,7 @@ def _records(row: Row) -> Iterator[dict[str, object]]:
                 record |= vars(figure.stamp) | {"finished": figure.stamp.finished.isoformat()}
             if kind == "share":
                 record["unit"] = "fraction"
-            elif kind in ("stack", "code", "size"):
+            elif kind in BYTES.values():
                 record |= {"unit": "bytes"} | ({} if row.cited else {"origin": "counted"})
             yield record
 
