@@ -97,6 +97,7 @@ static inline void aes_slice_key(uint64_t round_keys[][8], const uint8_t *key, u
     for (unsigned round = 0; round <= rounds; round++) {
         for (unsigned i = 0; i < 4 * AES_BATCH_BLOCKS; i++)
             copies[i] = columns[4 * round + (i & 3)] ^ (round > 0 ? AES_SBOX_CONSTANT : 0);
+        little_endian_words32(copies, 4 * AES_BATCH_BLOCKS);
         aes_slice(round_keys[round], (const uint8_t *)copies);
     }
 }
@@ -126,7 +127,7 @@ static inline void aes_keystream(uint8_t *out, size_t length, const uint8_t nonc
     uint32_t counter = 0;
     for (size_t done = 0; done < length; done += sizeof batch) {
         for (unsigned block = 0; block < AES_BATCH_BLOCKS; block++) {
-            uint32_t big_endian = __builtin_bswap32(counter++);
+            uint32_t big_endian = big_endian32(counter++);
             memcpy(batch + 16 * block, nonce, 12);
             memcpy(batch + 16 * block + 12, &big_endian, 4);
         }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "aes_sbox_tables.h"
+#include "byte_order.h"
 #include "compiler.h"
 
 enum { AES256_ROUNDS = 14 };
@@ -35,6 +36,7 @@ INLINE void aes_expand_key(uint32_t *columns, const uint8_t *key, unsigned round
     unsigned key_columns = rounds - 6, position = 0;
     uint32_t round_constant = 1;
     memcpy(columns, key, 4 * key_columns);
+    little_endian_words32(columns, key_columns);
     uint32_t column = columns[key_columns - 1];
     for (unsigned i = key_columns; i < 4 * (rounds + 1); i++) {
         if (position == 0 || (key_columns == 8 && position == 4))

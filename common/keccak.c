@@ -1,21 +1,24 @@
-/* The sponge construction (FIPS 202, section 4). */
+/* The sponge construction (FIPS 202, section 4). Between permutations, a state holds its lanes in
+ * little-endian order on every machine, so that its bytes are those of the standard. */
 #include "keccak.h"
 
 #include <string.h>
 
+#include "byte_order.h"
 #include "keccak_f1600.h"
 #include "share.h"
 
 /* How many of length bytes fit in the current block. */
-static size_t keccak_room(const kemrig_keccak *sponge, size_t rate, size_t length)
+static size_t keccak_room(size_t position, size_t rate, size_t length)
 {
-    return length < rate - sponge->position ? length : rate - sponge->position;
+    return length < rate - position ? length : rate - position;
 }
 
-static void keccak_next_block(kemrig_keccak *sponge)
+static void keccak_permute(kemrig_keccak *sponge)
 {
+    little_endian_words64(sponge->lanes, 25);
     kemrig_keccak_f1600(sponge->lanes);
-    sponge->position = 0;
+    little_endian_words64(sponge->lanes, 25);
 }
 
 static void keccak_add_bytes(uint8_t *to, const uint8_t *in, size_t length)
@@ -47,13 +50,18 @@ void kemrig_keccak_init(kemrig_keccak *sponge)
 void kemrig_keccak_absorb(kemrig_keccak *sponge, size_t rate, const uint8_t *in, size_t length)
 {
     SHARE_BEGIN();
+    /* A copy, which no store to the lanes can change: so a compiler sees it stay below the rate. */
+    size_t position = sponge->position;
     for (size_t done = 0, step; done < length; done += step) {
-        step = keccak_room(sponge, rate, length - done);
-        keccak_add_bytes((uint8_t *)sponge->lanes + sponge->position, in + done, step);
-        sponge->position += step;
-        if (sponge->position == rate)
-            keccak_next_block(sponge);
+        step = keccak_room(position, rate, length - done);
+        keccak_add_bytes((uint8_t *)sponge->lanes + position, in + done, step);
+        position += step;
+        if (position >= rate) {
+            keccak_permute(sponge);
+            position = 0;
+        }
     }
+    sponge->position = position;
     SHARE_END(SHARE_SHA3);
 }
 
@@ -67,9 +75,11 @@ void kemrig_keccak_squeeze(kemrig_keccak *sponge, size_t rate, uint8_t *out, siz
 {
     SHARE_BEGIN();
     for (size_t done = 0, step; done < length; done += step) {
-        if (sponge->position == rate)
-            keccak_next_block(sponge);
-        step = keccak_room(sponge, rate, length - done);
+        if (sponge->position == rate) {
+            keccak_permute(sponge);
+            sponge->position = 0;
+        }
+        step = keccak_room(sponge->position, rate, length - done);
         memcpy(out + done, (const uint8_t *)sponge->lanes + sponge->position, step);
         sponge->position += step;
     }
@@ -105,6 +115,10 @@ void kemrig_keccak_add_last(uint64_t state[25], size_t rate, enum kemrig_keccak_
 void kemrig_keccak_permute_each(uint64_t states[][25], size_t count)
 {
     SHARE_BEGIN();
+    for (size_t i = 0; i < count; i++)
+        little_endian_words64(states[i], 25);
     kemrig_keccak_f1600_each(states, count);
+    for (size_t i = 0; i < count; i++)
+        little_endian_words64(states[i], 25);
     SHARE_END(SHARE_SHA3);
 }

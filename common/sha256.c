@@ -11,7 +11,7 @@ static void sha256_schedule(uint32_t w[64], const uint8_t *block)
 {
     memcpy(w, block, 16 * sizeof *w);
     for (unsigned t = 0; t < 16; t++)
-        w[t] = __builtin_bswap32(w[t]);
+        w[t] = big_endian32(w[t]);
     for (unsigned t = 16; t < 64; t++) {
         uint32_t x = w[t - 15], y = w[t - 2];
         uint32_t sigma0 = sha256_rotate(x, 7) ^ sha256_rotate(x, 18) ^ x >> 3;
@@ -45,6 +45,6 @@ static void sha256_blocks(uint32_t state[8], const uint8_t *in, size_t blocks)
     }
 }
 
-SHA2_DEFINE_PADDING(sha256, uint32_t, __builtin_bswap32)
+SHA2_DEFINE_PADDING(sha256, uint32_t, big_endian32)
 SHA2_DEFINE_API(224, sha256)
 SHA2_DEFINE_API(256, sha256)

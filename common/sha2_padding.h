@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "byte_order.h"
 #include "ct.h"
 #include "sha2.h"
 #include "share.h"
@@ -44,7 +45,7 @@
             core##_blocks(ctx->state, pending, 1);                                                \
             memset(pending, 0, BLOCK);                                                            \
         }                                                                                         \
-        uint64_t bits = __builtin_bswap64(ctx->length << 3);                                      \
+        uint64_t bits = big_endian64(ctx->length << 3);                                           \
         memcpy(pending + BLOCK - sizeof bits, &bits, sizeof bits);                                \
         core##_blocks(ctx->state, pending, 1);                                                    \
         for (size_t i = 0; i < out_length / sizeof(word); i++) {                                  \

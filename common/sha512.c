@@ -3,7 +3,7 @@
 #include "sha512_blocks.h"
 #include "sha512_tables.h"
 
-SHA2_DEFINE_PADDING(sha512, uint64_t, __builtin_bswap64)
+SHA2_DEFINE_PADDING(sha512, uint64_t, big_endian64)
 SHA2_DEFINE_API(384, sha512)
 SHA2_DEFINE_API(512, sha512)
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "byte_order.h"
 #include "sha512_round.h"
 #include "sha512_tables.h"
 
@@ -21,7 +22,7 @@ static void sha512_compress(uint64_t state[8], const uint8_t *block)
     memcpy(v, state, sizeof v);
     memcpy(w, block, sizeof w);
     for (unsigned t = 0; t < 16; t++)
-        w[t] = __builtin_bswap64(w[t]);
+        w[t] = big_endian64(w[t]);
 
     ROLLED
     for (unsigned first = 0; first < 80; first += 16) {

@@ -5,6 +5,7 @@
 
 #include "keccak_iota_tables.h"
 #include "keccak_xar_tables.h"
+#include "little_endian_only.h"
 
 INLINE void sha3ext_round(uint64x2_t a[25], uint64_t iota)
 {

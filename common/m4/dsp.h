@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "compiler.h"
+#include "little_endian_only.h"
 
 /* The core loads and stores single words and halfwords at any address. */
 typedef uint32_t loose_word __attribute__((aligned(1), may_alias));

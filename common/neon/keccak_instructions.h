@@ -7,6 +7,8 @@
 
 #include <arm_neon.h>
 
+#include "little_endian_only.h"
+
 #define KECCAK_WORD(text, to, a, b) __asm__ volatile(text : "+r"(to) : "r"(a), "r"(b))
 #define KECCAK_XOR(to, a, b) KECCAK_WORD("eor %0, %1, %2", to, a, b)
 #define KECCAK_CLEAR(to, a, b) KECCAK_WORD("bic %0, %1, %2", to, a, b)

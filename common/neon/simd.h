@@ -6,6 +6,7 @@
 #include <arm_neon.h>
 
 #include "compiler.h"
+#include "little_endian_only.h"
 
 #define SIMD_BYTES 16
 #define SIMD_LANES 8 /* of 16 bits */

@@ -5,6 +5,7 @@
 #include <arm_neon.h>
 #include <stddef.h>
 
+#include "little_endian_only.h"
 #include "sort_network.h"
 
 enum { SWEEP_STEP = 4 }; /* pairs of vectors that a sweep takes at once */

@@ -1,5 +1,6 @@
 /* NTRU LPRime, round 3. */
 #include "aes.h"
+#include "byte_order.h"
 #include "ct.h"
 #include "randombytes.h"
 #include "scheme.h"
@@ -24,6 +25,7 @@ static void expand(uint32_t *words, const uint8_t *key)
 {
     memset(words + P, 0, (PADDED - P) * sizeof *words);
     aes256_stream((uint8_t *)words, P * sizeof *words, key);
+    little_endian_words32(words, P);
 }
 
 static NOINLINE void generator_from_seed(int16_t *generator, const uint8_t *seed)

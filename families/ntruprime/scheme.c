@@ -2,12 +2,9 @@
 
 #include <string.h>
 
+#include "byte_order.h"
 #include "randombytes.h"
 #include "sha2.h"
-
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "random bytes are read as little-endian words"
-#endif
 
 void hash_two(uint8_t *out, int domain, const uint8_t *a, size_t a_length, const uint8_t *b,
               size_t b_length)
@@ -20,7 +17,9 @@ void hash_two(uint8_t *out, int domain, const uint8_t *a, size_t a_length, const
 static int random_words(uint32_t *words)
 {
     memset(words + P, 0, (PADDED - P) * sizeof *words);
-    return randombytes((uint8_t *)words, P * sizeof *words);
+    int status = randombytes((uint8_t *)words, P * sizeof *words);
+    little_endian_words32(words, P);
+    return status;
 }
 
 int random_small(int8_t *f)

@@ -1,6 +1,6 @@
-# x86-64 with AVX2, for P = 761. BMI2 serves only SHA-512's rorx.
+# x86-64 with AVX2, for P = 761. BMI2 serves only SHA-512's rorx, and only NTRU LPRime uses AES.
 ARCH ?= x86_64
-NEEDS := avx2 aes bmi2
+NEEDS := avx2 $(if $(TAU),aes) bmi2
 SIMD := avx2
 MUL ?= avx2/truncated_rader.c
 STAGES ?= trader_radix6_small trader_rader17 trader_matrices trader_radix6 trader_rader17 \
