@@ -20,15 +20,14 @@ def export(
         bool, Option("--system-randombytes", help="Include a randombytes over getentropy().")
     ] = False,
 ) -> None:
-    """Write a variant as one flat directory that any C compiler builds."""
+    """Write a variant as one flat directory that GCC or Clang builds."""
     from kemrig.catalog import Catalog
     from kemrig.export import Options, export
     from kemrig.workspace import Workspace
 
-    workspace = Workspace()
-    catalog = Catalog(workspace)
+    catalog = Catalog(Workspace())
     options = Options(prefix, single_file, system_randombytes)
-    export(workspace, catalog.describe(catalog.find(scheme, variant)), directory, options)
+    export(catalog, catalog.find(scheme, variant), directory, options)
     console.say(f"exported {scheme}/{variant} to {directory}")
 
 

@@ -8,7 +8,10 @@ from pathlib import Path
 import jinja2
 
 from kemrig.build import build
+from kemrig.calls import Outcome
+from kemrig.catalog import Catalog, Entry
 from kemrig.errors import UsageError
+from kemrig.export import answers, provenance
 from kemrig.export.flatten import Flattener
 from kemrig.export.symbols import defined_globals
 from kemrig.model import Config, Variant
@@ -32,7 +35,8 @@ class Options:
     system_randombytes: bool = False
 
 
-def export(workspace: Workspace, variant: Variant, directory: Path, options: Options) -> None:
+def export(catalog: Catalog, entry: Entry, directory: Path, options: Options) -> None:
+    workspace, variant = catalog.workspace, catalog.describe(entry)
     if not variant.facts["RECIPE"]:
         raise UsageError(
             f"{variant} is a drop-in, with its own layout and licence",
@@ -58,6 +62,12 @@ def export(workspace: Workspace, variant: Variant, directory: Path, options: Opt
         sources.append("common/randombytes.c")
         symbols.append("randombytes")
 
+    runner = Runner(platform, image, answers.TIMEOUT)
+    outcomes = answers.exercise(runner)
+    known = answers.answers_for(catalog, variant, platform)
+    if known:
+        answers.require_agreement(variant, outcomes, known)
+
     defines = [
         word for key in variant.facts if key.startswith("DEFINES") for word in variant.words(key)
     ]
@@ -65,14 +75,25 @@ def export(workspace: Workspace, variant: Variant, directory: Path, options: Opt
         "variant": variant,
         "prefix": prefix,
         "options": options,
-        "sizes": Runner(platform, image, timeout=60).sizes,
+        "sizes": runner.sizes,
         "defines": [word[2:].partition("=")[::2] for word in defines if word.startswith("-D")],
         "symbols": {name: prefix + name.removeprefix("kemrig_") for name in symbols},
         "declarations": _declarations(workspace, variant, prefix),
+        "little_endian_only": (TREE / "common/little_endian_only.h").read_text(encoding="utf-8"),
+        "kemrig_commit": provenance.kemrig_commit(),
+        "workspace_commit": None if entry.built_in else provenance.workspace_commit(workspace),
+        "flags": _flags(variant),
+        "globs": " ".join(sorted({f"*{Path(source).suffix}" for source in sources})),
+        "answers": known,
+        "seeds": (answers.KEYPAIR_SEED, answers.ENC_SEED),
+        "stack": _deepest(outcomes),
+        "platform": platform,
+        "config": config,
     }
-    files = {
-        name: _TEMPLATES.get_template(f"{name}.j2").render(facts) for name in ("api.h", "README.md")
-    }
+    names = ["api.h", "README.md"]
+    if known:
+        names.append("selftest.inc")
+    files = {name: _TEMPLATES.get_template(f"{name}.j2").render(facts) for name in names}
     files["LICENSE"] = (TREE / "LICENSE").read_text(encoding="utf-8")
     config_h = _TEMPLATES.get_template("config.h.j2").render(facts)
     flattener = Flattener(workspace.stage, sources, variant.words("INCLUDES"))
@@ -95,6 +116,21 @@ def _platform_for(variant: Variant) -> Platform:
                 return platform
             reasons.append(reason)
     raise UsageError(f"cannot export {variant} here: {reasons[-1]}", "export it on such a machine")
+
+
+def _flags(variant: Variant) -> str:
+    flags = ["-O3", *variant.words("NEEDED_FLAGS")]
+    if variant.facts["ARCH"] == "cortex-m4":
+        flags.append("-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16")
+    return " ".join(flags)
+
+
+def _deepest(outcomes: list[Outcome]) -> dict[str, int]:
+    depths: dict[str, int] = {}
+    for outcome in outcomes:
+        name = outcome.case.operation.name
+        depths[name] = max(depths.get(name, 0), outcome.stack_depth)
+    return depths
 
 
 def _declarations(workspace: Workspace, variant: Variant, prefix: str) -> list[str]:
