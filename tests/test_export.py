@@ -1,14 +1,19 @@
 """Exports build alone, without a warning, and link beside each other."""
 
+import functools
+import json
 import re
+import shutil
 import subprocess
 
 import pytest
-from support import kemrig, needs, needs_avx2
+from support import ROOT, kemrig, mutated, needs, needs_avx2, write_variant
 
 pytestmark = needs("gcc", "aarch64-linux-gnu-gcc", "qemu-aarch64")
 
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
+ONE_OF_EACH_FAMILY = ["ntrulpr653", "ml-kem-768", "saber", "ntruhps2048509"]
+BARE = ROOT / "tests/drivers/bare"
 CROSS = ["aarch64-linux-gnu-gcc", "-static"]
 BATCH = r"""
 #include <string.h>
@@ -51,11 +56,30 @@ def example_of(directory):
     return re.search(r"```c\n(.*?)```", (directory / "README.md").read_text(), re.S)[1]
 
 
+def self_test(directory):
+    """By the README's own command, and without a warning."""
+    command = re.search(r"```sh\n(.*?)```", (directory / "README.md").read_text(), re.S)[1]
+    command = command.replace("cc ", f"gcc {' '.join(STRICT)} ", 1)
+    done = subprocess.run(command, shell=True, cwd=directory, capture_output=True, text=True)
+    assert not done.stderr
+    return done.returncode, done.stdout
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    @functools.cache
+    def directory_of(*arguments):
+        directory = tmp_path_factory.mktemp("exports") / "my export"
+        kemrig("export", *arguments, directory)
+        return directory
+
+    return directory_of
+
+
 @pytest.mark.parametrize("options", [[], ["--single-file", "--system-randombytes"]], ids=str)
-@pytest.mark.parametrize("scheme", ["ntrulpr653", "ml-kem-768", "saber", "ntruhps2048509"])
-def test_the_readmes_example_runs(tmp_path, scheme, options):
-    out = tmp_path / "my export"
-    kemrig("export", scheme, "ref", out, *options)
+@pytest.mark.parametrize("scheme", ONE_OF_EACH_FAMILY)
+def test_the_readmes_example_runs(tmp_path, exported, scheme, options):
+    out = exported(scheme, "ref", *options)
     assert "MIT License" in (out / "LICENSE").read_text()
     assert all(path.is_file() for path in out.iterdir())
     sources = sorted(out.glob("*.c"))
@@ -65,6 +89,109 @@ def test_the_readmes_example_runs(tmp_path, scheme, options):
     assert run("./a.out", cwd=tmp_path) == "the secrets agree\n"
 
 
+def test_the_self_test_runs_over_the_systems_randombytes(tmp_path, exported):
+    out = exported("ntrulpr653", "ref", "--single-file", "--system-randombytes")
+    assert self_test(shutil.copytree(out, tmp_path / "out")) == (
+        0,
+        "ntrulpr653: self-test passed\n",
+    )
+
+
+@pytest.mark.parametrize(
+    ("status", "step", "fault"),
+    [
+        (
+            1,
+            "keypair",
+            "keypair(a, b) (real(keypair)(a, b), (b)[sizeof(b) - 1]++, 0)",
+        ),
+        (2, "enc", "enc(a, b, c) (real(enc)(a, b, c), (b)[31]++, 0)"),
+        (3, "dec", "dec(a, b, c) (real(dec)(a, b, c), (a)[0]++, 0)"),
+        (4, "rejection", "dec(a, b, c) real(dec)(a, known_ct, c)"),
+    ],
+    ids=["keypair", "enc", "dec", "rejection"],
+)
+def test_the_self_test_names_a_faulty_step(tmp_path, exported, status, step, fault):
+    out = shutil.copytree(exported("saber", "ref"), tmp_path / "out")
+    with (out / "api.h").open("a") as header:
+        header.write("#define real(name) saber_ref_crypto_kem_##name\n")
+        header.write(f"#undef crypto_kem_{fault.partition('(')[0]}\n#define crypto_kem_{fault}\n")
+    assert self_test(out) == (status, f"saber: self-test FAILED in {step}\n")
+
+
+@pytest.mark.parametrize(("name", "reason"), [("mine", "pk byte"), ("ref", "its known answers")])
+def test_wrong_code_cannot_vouch_for_itself(tmp_path, name, reason):
+    # The two sides of an exchange share this fault, so they still agree.
+    codec = mutated("families/saber/ref/codec.c", "bytes, N, MU);", "bytes, N, MU);\nf->c[0] = 0;")
+    codec = codec.replace('"../', '"')
+    write_variant(tmp_path, name, "CODEC := ./codec.c", {"codec.c": codec}, scheme="saber")
+    refusal = kemrig("export", "saber", name, "out", cwd=tmp_path, status=1).stderr
+    assert f"saber/{name} is wrong" in refusal
+    assert reason in refusal
+    assert not (tmp_path / "out").exists()
+
+
+@needs("git")
+def test_the_readme_gives_the_workspaces_commit_and_the_harnesss_stack_figures(tmp_path):
+    def readme():
+        kemrig("export", "saber", "mine", tmp_path / "out", cwd=workspace)
+        return (tmp_path / "out/README.md").read_text()
+
+    workspace = tmp_path / "workspace"
+    variant = write_variant(workspace, "mine", scheme="saber")
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        run(*git, *command, cwd=workspace)
+    commit = run("git", "rev-parse", "HEAD", cwd=workspace).strip()
+    assert f"workspace at commit `{commit}`.\n" in readme()
+    (variant / "notes.txt").write_text("not committed")
+    text = readme()
+    assert f"workspace at commit `{commit}`, with uncommitted changes" in text
+    assert "no independent security audit" in text
+
+    only_stack = ["--nospeed", "--nohashing", "--nosize", "--output", "run.json"]
+    kemrig("bench", "saber", "--variant", "mine", "-p", "emu-a72", *only_stack, cwd=workspace)
+    (measurement,) = json.loads((workspace / "run.json").read_text())["measurements"]
+    stated = re.findall(r"^\| `crypto_kem_(\w+)` \| (\d+) \|$", text, re.M)
+    assert {name: int(depth) for name, depth in stated} == measurement["stack"]
+
+
+def build_bare(directory, processor, cwd):
+    command = ["clang-19", f"--target={processor}-linux-gnu", "-O1", *STRICT, "-ffreestanding"]
+    command += ["-nostdlibinc", f"-I{BARE}", "-nostdlib", "-static", "-fno-pic", "-fuse-ld=lld"]
+    command += [BARE / "start.c", *directory.glob("*.c"), "-x", "c", directory / "selftest.inc"]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+@needs("clang-19", "ld.lld-19", "qemu-aarch64_be", "qemu-mips")
+@pytest.mark.parametrize("processor", ["aarch64_be", "mips"])  # mips: 32-bit, and aligned access
+@pytest.mark.parametrize("scheme", ONE_OF_EACH_FAMILY)
+def test_ref_is_right_on_big_endian_processors(tmp_path, exported, scheme, processor):
+    built = build_bare(exported(scheme, "ref"), processor, tmp_path)
+    assert built.returncode == 0, built.stderr
+    run(f"qemu-{processor}", "a.out", cwd=tmp_path)
+
+
+@needs("clang-19")
+def test_neon_refuses_big_endian_processors(tmp_path, exported):
+    out = exported("kyber768", "neon", "--single-file")
+    assert "this variant is for little-endian" in build_bare(out, "aarch64_be", tmp_path).stderr
+
+
+@needs_avx2
+@needs("gcc-12", "objdump")
+@pytest.mark.parametrize("scheme", ["sntrup761", "ntrulpr761", "ntruhrss701"])
+def test_avx2_is_quiet_at_o3_and_uses_each_extension_that_it_asks_for(tmp_path, exported, scheme):
+    out = exported(scheme, "avx2", "--single-file")
+    flags = set(re.findall(r"(?<= )-m\w+", (out / "README.md").read_text()))
+    sources = [*out.glob("*.c"), "-x", "c", out / "selftest.inc"]
+    run("gcc-12", *STRICT, "-O3", *flags, *sources, cwd=tmp_path)
+    run("./a.out", cwd=tmp_path)
+    code = run("objdump", "-d", "a.out", cwd=tmp_path)
+    signs = {"avx2": "%ymm", "aes": "aesenc", "pclmul": "pclmul", "bmi": "andn ", "bmi2": "rorx "}
+    assert flags <= {f"-m{name}" for name, sign in signs.items() if sign in code}
+
+
 @pytest.mark.parametrize(
     "variant",
     [
@@ -72,11 +199,11 @@ def test_the_readmes_example_runs(tmp_path, scheme, options):
         *("saber neon-toom-cook", "ntruhrss701 neon-toom-cook", "kyber768 neon"),
     ],
 )
-def test_vector_code_joins_into_one_file_under_the_readmes_flags(tmp_path, variant):
-    kemrig("export", *variant.split(), tmp_path, "--single-file")
-    flags = re.findall(r"(?<=[` ])-m\w+", (tmp_path / "README.md").read_text())
+def test_vector_code_joins_into_one_file_under_the_readmes_flags(tmp_path, exported, variant):
+    out = exported(*variant.split(), "--single-file")
+    flags = re.findall(r"(?<=[` ])-m\w+", (out / "README.md").read_text())
     compiler = ["gcc", *flags] if "avx2" in variant else CROSS
-    run(*compiler, *STRICT, "-Og", "-c", *tmp_path.glob("*.c"), cwd=tmp_path)
+    run(*compiler, *STRICT, "-Og", "-c", *out.glob("*.c"), cwd=tmp_path)
 
 
 def test_two_exports_link_together_and_batch_keys_are_ordinary_keys(tmp_path):

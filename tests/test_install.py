@@ -8,11 +8,15 @@ import subprocess
 import sys
 
 import pytest
+import typer
+from runs import BOARD, measurement, saved
 from support import ROOT, needs
 
 from kemrig import compilers
 from kemrig.build import build
 from kemrig.catalog import Catalog
+from kemrig.cli import app
+from kemrig.export.provenance import kemrig_commit
 from kemrig.model import Config
 from kemrig.platforms.native import Native
 from kemrig.workspace import Workspace
@@ -26,17 +30,6 @@ def run(*command, **options):
     return done.stdout
 
 
-def from_a_wheel(directory):
-    run(sys.executable, "-m", "build", "--wheel", "--outdir", directory / "dist", ROOT)
-    return next(directory.glob("dist/*.whl"))
-
-
-def from_git(directory):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this is not a Git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
 def snapshot(directory):
     return {path: path.stat().st_mtime_ns for path in directory.rglob("*")}
 
@@ -47,38 +40,78 @@ def build_directory(tmp_path_factory):
     return tmp_path_factory.mktemp("build of both")
 
 
-@needs("git")
-@pytest.mark.parametrize("source", [from_a_wheel, from_git])
-def test_an_installed_read_only_package_prints_the_main_table(tmp_path, source, build_directory):
-    venv, empty = tmp_path / "a venv", tmp_path / "an empty directory"
-    empty.mkdir()
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        venv / "bin/python",
-        "install",
-        "--no-deps",
-        source(tmp_path),
-    )
-    (package,) = venv.glob("lib/*/site-packages/kemrig")
-    (package.parent / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
-    assert not list(package.rglob("*.o"))
-    for path in [package, *package.rglob("*")]:
-        path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
-    before = snapshot(package)  # permissions do not stop root
+class Installation:
+    """A read-only kemrig in its own environment, and an empty directory to run it in."""
 
-    (empty / "build").symlink_to(build_directory)
-    env = {key: value for key, value in os.environ.items() if key != "KEMRIG_BUILD_DIR"}
-    kemrig = venv / "bin" / "kemrig"
-    table = run(kemrig, "speed", "-i", "1", cwd=empty, env=env)
+    def __init__(self, directory, source, build_directory):
+        self.venv, self.cwd = directory / "a venv", directory / "an empty directory"
+        self.cwd.mkdir()
+        (self.cwd / "build").symlink_to(build_directory)
+        run(sys.executable, "-m", "venv", "--without-pip", self.venv)
+        pip = [sys.executable, "-m", "pip", "--python", self.venv / "bin/python"]
+        run(*pip, "install", "--no-deps", source)
+        (self.package,) = self.venv.glob("lib/*/site-packages/kemrig")
+        (beside,) = set(self.package.parent.iterdir()) - {self.package}
+        assert beside.suffix == ".dist-info"
+        (self.package.parent / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+        assert not list(self.package.rglob("*.o"))
+        for path in [self.package, *self.package.rglob("*")]:
+            path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+        self._before = snapshot(self.package)  # permissions do not stop root
+        self.commands_run = set()
+
+    def __call__(self, command, *arguments):
+        self.commands_run.add(command)
+        env = {key: value for key, value in os.environ.items() if key != "KEMRIG_BUILD_DIR"}
+        return run(self.venv / "bin/kemrig", command, *arguments, cwd=self.cwd, env=env)
+
+    def exported_readme(self):
+        self("export", "ntrulpr761", "ref", "out")
+        assert (self.cwd / "out/LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+        return (self.cwd / "out/README.md").read_text()
+
+    def is_untouched(self):
+        assert (self.cwd / "build/tree/families").resolve() == self.package / "tree/families"
+        return snapshot(self.package) == self._before
+
+
+def test_every_command_works_from_a_wheel(tmp_path, build_directory):
+    # This builds the source distribution, and the wheel from that.
+    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
+    origin = kemrig_commit()
+    kemrig = Installation(tmp_path, next(tmp_path.glob("dist/*.whl")), build_directory)
+
+    table = kemrig("speed", "-i", "1")
     assert len(re.findall(r"^neon-good-rader-bruun .*×", table, re.M)) == 2
-    assert (empty / "build/tree/families").resolve() == package / "tree/families"
-    run(kemrig, "new", "ntrulpr761", "mine", "--from", "ref", cwd=empty, env=env)
-    run(kemrig, "test", "ntrulpr761", "--variant", "mine", "--check", "kernels", cwd=empty, env=env)
-    assert snapshot(package) == before
+    kemrig("new", "ntrulpr761", "mine", "--from", "ref")
+    assert "mine" in kemrig("list")
+    kemrig("test", "ntrulpr761", "--variant", "mine", "--check", "kernels")
+    kemrig("doctor", "-p", "emu-a72")
+    assert f"Exported from kemrig at {origin}." in kemrig.exported_readme()
+
+    quick = ["ntrulpr761", "--variant", "neon-truncated-rader", "-p", "emu-a72"]
+    assert "rq_mul_small" in kemrig("profile", *quick, "--operation", "keypair")
+    kemrig("bench", *quick, "-i", "1", "--nohashing", "--output", "run.json")
+    kemrig("compare", "run.json", "run.json")
+    assert "neon-truncated-rader" in kemrig("report", "run.json", "--format", "html")
+    board = saved(tmp_path / "board.json", measurement(on=BOARD))
+    model = saved(tmp_path / "model.json", measurement(cycles=900))
+    assert "-10.0%" in kemrig("calibrate", board, model)
+
+    assert kemrig.commands_run == set(typer.main.get_command(app).commands)
+    assert kemrig.is_untouched()
+
+
+@needs("git")
+def test_an_installation_from_git_knows_its_commit(tmp_path, build_directory):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a Git checkout")
+    commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
+    kemrig = Installation(tmp_path, f"git+{ROOT.as_uri()}", build_directory)
+    table = kemrig("speed", "-i", "1")
+    assert len(re.findall(r"^neon-good-rader-bruun .*×", table, re.M)) == 2
+    assert f"Exported from kemrig at commit `{commit}`.\n" in kemrig.exported_readme()
+    assert kemrig.is_untouched()
 
 
 def test_the_root_scripts_are_the_commands():
