@@ -157,7 +157,7 @@ def test_the_readme_gives_the_workspaces_commit_and_the_harnesss_stack_figures(t
 
 
 def build_bare(directory, processor, cwd):
-    command = ["clang-19", f"--target={processor}-linux-gnu", "-O1", *STRICT, "-ffreestanding"]
+    command = ["clang-19", f"--target={processor}-linux-gnu", "-O3", *STRICT, "-ffreestanding"]
     command += ["-nostdlibinc", f"-I{BARE}", "-nostdlib", "-static", "-fno-pic", "-fuse-ld=lld"]
     command += [BARE / "start.c", *directory.glob("*.c"), "-x", "c", directory / "selftest.inc"]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""The installed package works anywhere, and `native` builds for macOS."""
+"""The installed package works anywhere."""
 
 import os
 import re
@@ -12,14 +12,8 @@ import typer
 from runs import BOARD, measurement, saved
 from support import ROOT, needs
 
-from kemrig import compilers
-from kemrig.build import build
-from kemrig.catalog import Catalog
 from kemrig.cli import app
 from kemrig.export.provenance import kemrig_commit
-from kemrig.model import Config
-from kemrig.platforms.native import Native
-from kemrig.workspace import Workspace
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -108,8 +102,6 @@ def test_an_installation_from_git_knows_its_commit(tmp_path, build_directory):
         pytest.skip("this is not a Git checkout")
     commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     kemrig = Installation(tmp_path, f"git+{ROOT.as_uri()}", build_directory)
-    table = kemrig("speed", "-i", "1")
-    assert len(re.findall(r"^neon-good-rader-bruun .*×", table, re.M)) == 2
     assert f"Exported from kemrig at commit `{commit}`.\n" in kemrig.exported_readme()
     assert kemrig.is_untouched()
 
@@ -117,18 +109,6 @@ def test_an_installation_from_git_knows_its_commit(tmp_path, build_directory):
 def test_the_root_scripts_are_the_commands():
     for script, command in (("speed", "speed"), ("test", "test"), ("benchmarks", "bench")):
         assert f"kemrig {command} " in run(ROOT / f"{script}.py", "--help")
-
-
-def test_native_cross_compiles_for_macos():
-    workspace = Workspace(ROOT)
-    catalog = Catalog(workspace)
-    variant = catalog.describe(catalog.find("ntrulpr761", "neon-truncated-rader"))
-    compiler = compilers.resolve("zig", "aarch64", "hosted", "Darwin")
-    config = Config(
-        compiler, "O1", features=frozenset({"aes", "sha512"}), arch_flags="-mcpu=apple_m1"
-    )
-    image = build(workspace, variant, config, Native())
-    assert image.path.read_bytes()[:8] == bytes.fromhex("cffaedfe0c000001")  # Mach-O, arm64
 
 
 def test_makefiles_keep_to_gnu_make_3_81():

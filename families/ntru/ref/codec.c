@@ -29,6 +29,10 @@ void s3_encode(uint8_t *bytes, const int8_t *f)
 
 void s3_decode(int8_t *f, const uint8_t *bytes)
 {
+    /* Clang 14 and 19 vectorise this loop wrongly for big-endian Arm. */
+#if defined(__clang__) && defined(__ARM_BIG_ENDIAN)
+#pragma clang loop vectorize(disable)
+#endif
     for (int i = 0; i < S3_BYTES; i++) {
         uint16_t rest = bytes[i];
         for (int j = 0; j < 5; j++, rest = third_of(rest))
