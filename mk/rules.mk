@@ -42,9 +42,10 @@ define object_rule
 object := $(BUILD)/objects/$(basename $(notdir $2))-$(call digest,$(CC) $(COMPILER_ID) $2 $3).o
 $1 := $$($1) $$(object)
 $$(object): FORCE
-	@$$(CACHED) $$@ $(call quote,$4) '$2' $$(CC) $(subst $$,$$$$,$3) -c $2
+	@$(call own_dir,$2) $$(CACHED) $$@ $(call quote,$4) '$2' $$(CC) $(subst $$,$$$$,$3) -c $2
 endef
 own = $(if $(filter $(COMMON_DIR)/%,$1),$(HEADERS),$(FAMILY_HEADERS)$(call unless_shared,$1,$(OWN_FILES)))
+own_dir = $(if $(filter $(VARIANT_DIR)/%.S $(VARIANT_DIR)/%.s,$1),OWN_DIR=$(VARIANT_DIR),OWN_DIR=)
 unless_shared = $(if $(filter $(KEMRIG)/families/%,$1),,$2)
 add_object = $(eval $(call object_rule,$1,$2,$(foreach flag,$3,$(call quote,$(flag))),$(call own,$2)))
 
