@@ -1,12 +1,14 @@
 """Talks to the runner: writes jobs, and reads and verifies its records."""
 
 import json
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from kemrig.capture import RECORD_MARKER
 from kemrig.errors import TargetError
 from kemrig.model import Image, Sizes
 from kemrig.operations import Operand, Operation
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 PROTOCOL = 1
 Record = dict[str, Any]
+_RECORD = re.compile(re.escape(RECORD_MARKER) + rb"[^\r\n]*(?:\r\n|\r|\n)?")
+_LOG_BYTES, _LOG_LINES = 2000, 10  # the most that an error quotes
 
 # Against the upper guard page, against the lower one, or as misaligned as the type allows. For
 # timing, "spread" keeps buffers aligned and out of each other's cache sets, as a program's are.
@@ -89,18 +93,22 @@ class Runner:
     def verified(self, transcript: Transcript) -> Reply:
         """A crash, a hang, noise on the line and a stale binary all fail here."""
         records: list[Record] = []
-        logs, checksums = [], [0]
-        for line in transcript.stdout.splitlines(keepends=True):
-            noise, marker, rest = line.partition(b'@{"event"')
-            logs += [noise.decode(errors="replace").rstrip()] * bool(noise.strip())
+        logs, checksums, position = b"", [0], 0
+        for match in _RECORD.finditer(transcript.stdout):
+            if match.start() > position:
+                logs = (logs + transcript.stdout[position : match.start()] + b"\n")[-_LOG_BYTES:]
+            position = match.end()
             try:
-                records.append(json.loads(marker[1:] + rest))
-                checksums.append(zlib.crc32(marker + rest, checksums[-1]))
+                records.append(json.loads(match[0][1:]))
+                checksums.append(zlib.crc32(match[0], checksums[-1]))
             except ValueError:
-                continue  # not a record, or a damaged one, which the count and checksum show
+                continue  # a damaged record, which the count and checksum show
+        logs += transcript.stdout[position:][-_LOG_BYTES:]
 
         def failed(cause: str, hint: str | None = None) -> RunnerFailed:
-            cause = "\n".join([f"on {self.platform.name}, the runner {cause}", *logs[-10:]])
+            lines = logs[-_LOG_BYTES:].decode(errors="replace").splitlines()
+            quoted = [line.rstrip() for line in lines if line.strip()][-_LOG_LINES:]
+            cause = "\n".join([f"on {self.platform.name}, the runner {cause}", *quoted])
             return RunnerFailed(cause, hint, records[1:], transcript.timed_out)
 
         if transcript.timed_out:
