@@ -3,16 +3,18 @@
 import json
 import random
 import re
+import types
 import zlib
 from pathlib import Path
 
 import pytest
 from support import kemrig, mutated, speed_rows, write_variant
 
-from kemrig import counters
+from kemrig import counters, sampling
 from kemrig.model import Image, Machine
+from kemrig.operations import Operation
 from kemrig.platforms import probe
-from kemrig.platforms.base import Platform, Transcript
+from kemrig.platforms.base import Conditions, Platform, Transcript
 from kemrig.protocol import Job, Runner, RunnerFailed
 from kemrig.statistics import median_uncertainty
 
@@ -71,6 +73,46 @@ def test_a_counter_that_never_advances_is_refused():
         counters.choose(runner)
 
 
+@pytest.mark.parametrize("reading", [0, 2**64 - 5])
+def test_a_cycle_counter_that_stops_or_goes_back_is_an_error(reading):
+    runner, counter = runner_saying(b""), counters.COUNTERS["pmccntr"]
+    counters.require_running(runner, counter, [40, 41])
+    with pytest.raises(RunnerFailed, match="stopped or went back"):
+        counters.require_running(runner, counter, [40, reading, 41])
+
+
+class Throttling(Replaying):
+    """Each execution takes ten seconds of its own time, and the chosen ones are throttled."""
+
+    def __init__(self, throttled):
+        self.throttled, self.executions, self.history = throttled, 0, 0
+
+    def execute(self, image, job, timeout, observe):
+        self.executions += 1
+        self.history += self.executions in self.throttled
+        counts = map(int, re.findall(rb"time \d+ (\d+)", job))
+        records = (SAMPLES | {"status": 0, "retaken": 0, "values": [9] * n} for n in counts)
+        return Transcript(framed(*records))
+
+    def conditions(self):
+        return Conditions(throttled=False, throttle_history=str(self.history))
+
+
+@pytest.mark.parametrize(
+    ("throttled", "gives_up"), [({5}, False), ({3, 5, 6, 9}, False), (range(5, 999), True)]
+)
+def test_only_lasting_throttling_ends_a_run_of_so_many_samples(monkeypatch, throttled, gives_up):
+    platform = Throttling(throttled)
+    clock = types.SimpleNamespace(monotonic=lambda: 10 * platform.executions, sleep=lambda _: None)
+    monkeypatch.setattr(sampling, "time", clock)
+    runner = Runner(platform, Image(Path(), "b1", "", (), ()), timeout=1)
+    enc = Operation("enc", "enc", "operation", ())
+    subject = sampling.Subject("toy/ref", runner, counters.COUNTERS["perf"], [enc], {})
+    sampling.sample_interleaved(platform, [subject], sampling.Policy(iterations=10, budget=1))
+    assert bool(subject.failure) is gives_up
+    assert subject.taken(enc) == (3 if gives_up else 10)
+
+
 def test_the_interval_covers_the_median_and_narrows():
     rng = random.Random(1)
 
@@ -113,7 +155,6 @@ def test_estimates_repeat_exactly():
     assert all(0 < row["multiply_floor"] < row["median"] for row in rows)
 
 
-@pytest.mark.xdist_group("timing")
 def test_native_names_its_unit():
     rows = speed_rows("ntrulpr653", "--variant", "ref", "-p", "native", "--budget", "1")
     units = {"perf": "cycles", "pmccntr": "cycles", "tsc": "ticks", "clock": "ns"}

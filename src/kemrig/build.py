@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 from pathlib import Path
 
@@ -75,6 +76,6 @@ def readable(messages: str, stage: Path) -> str:
     lines = [line for line in messages.splitlines() if not re.match(r"make: \*\*\* \[", line)]
     return re.sub(
         r"(?:\./)?external/\w+/[\w-]+/[\w./+-]*\w",
-        lambda staged: str((stage / staged[0]).resolve()),
+        lambda staged: os.path.realpath(stage / staged[0]),
         "\n".join(lines),
     )

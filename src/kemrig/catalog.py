@@ -1,5 +1,7 @@
 """Finds implementations. A directory's existence is all that declares one."""
 
+import errno
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,9 +38,15 @@ def _given_entry(impl: str) -> Entry:
     scheme, _, path = impl.partition("=")
     if not scheme or not path:
         raise UsageError(f"--impl {impl} is not SCHEME=PATH", "write --impl sntrup761=../my-code")
-    directory = Path(path).expanduser().resolve()
+    hint = "name the directory that holds api.h"
+    try:
+        directory = Path(os.path.realpath(os.path.expanduser(path), strict=True))  # noqa: PTH111
+    except OSError as error:
+        causes = {errno.ELOOP: "its links form a loop", errno.ENOENT: "no such directory"}
+        cause = causes.get(error.errno or 0, error.strerror)
+        raise UsageError(f"--impl {impl}: {cause}", hint) from None
     if not directory.is_dir():
-        raise UsageError(f"--impl {impl}: no such directory", "name the one that holds api.h")
+        raise UsageError(f"--impl {impl}: no such directory", hint)
     return Entry(scheme, directory.name, directory)
 
 

@@ -33,7 +33,7 @@ _RESTART_PMCCNTR = "reboot and insert pqax's enable_ccr again (it cannot be unlo
 _PROBE_SAMPLES = 1000
 _PROBE_REPEATS = (1, 16, 256, 4096, 65536)  # enough to find a step of some milliseconds
 _PROBE_TICKS = 20  # readings that must see a tick, so that no interrupt is taken for the step
-_EMPTY_CALLS_PER_UNIT = 8  # no processor makes more than four in a nanosecond
+EMPTY_CALLS_PER_UNIT = 8  # no processor makes more than four in a nanosecond
 
 
 class CounterUnavailable(TargetError):
@@ -54,18 +54,21 @@ def add_timing(job: Job, operation: Operation, warmups: int, samples: int, repea
 
 def end_job(job: Job, counter: Counter) -> None:
     """A last reading, too long to be zero. It shows a stop within the sample before it."""
-    add_timing(job, NOTHING, 0, 1, max(1, _EMPTY_CALLS_PER_UNIT * counter.step))
+    add_timing(job, NOTHING, 0, 1, max(1, EMPTY_CALLS_PER_UNIT * counter.step))
 
 
 def require_running(runner: Runner, counter: Counter, readings: list[int]) -> None:
     """Raise unless the counter went forward in each. Going back wraps to a huge reading."""
-    if counter.origin != "measured" or all(0 < reading < 2**63 for reading in readings):
-        return
+    if counter.origin == "measured" and not all(0 < reading < 2**63 for reading in readings):
+        raise stopped(runner, counter)
+
+
+def stopped(runner: Runner, counter: Counter) -> RunnerFailed:
     hint = "stop whatever else uses it, such as a profiler, or choose another with --counter"
     if counter.name == "pmccntr":
         hint = f"perf or an idle core may have reset it: pass --counter perf, or {_RESTART_PMCCNTR}"
     cause = f"the counter {counter.name} stopped or went back on {runner.platform.name}"
-    raise RunnerFailed(cause, hint, [], hung=False)
+    return RunnerFailed(cause, hint, [], hung=False)
 
 
 def overhead(counter: Counter, empty_calls: list[int]) -> int:
@@ -91,7 +94,7 @@ def require_started(runner: Runner, counter: Counter, records: list[Record]) -> 
 
 
 def choose(runner: Runner, requested: str = "auto") -> Counter:
-    """A board gets PMU cycles or an error. Only `native` goes on to a timer, and says so."""
+    """The first of the platform's counters that works. A timer in place of cycles is announced."""
     platform = runner.platform
     if "model" in platform.counters:
         return COUNTERS["model"]

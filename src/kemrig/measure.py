@@ -97,16 +97,13 @@ class _Bench:
     def run(self) -> tuple[Run, Shortfall]:
         plan = self.plan
         shortfall = Shortfall(list(plan.errors), list(plan.failed), list(plan.skips))
-        builds = dict(process.parallel(self._build, plan.cells))
         emulated: list[list[Built]] = []
         real: dict[Platform, list[Built]] = {}
-        for cell in plan.cells:
-            built = builds[cell]
-            if isinstance(built, Shortfall):
-                shortfall.extend(built)
-            elif self.journal.reuse(**built.identity):
+        for built in self._build_all(shortfall):
+            cell = built.cell
+            if self.journal.reuse(**built.identity):
                 continue
-            elif cell.platform.deterministic and not cell.platform.is_board:
+            if cell.platform.deterministic and not cell.platform.is_board:
                 emulated.append([built])
             else:
                 real.setdefault(cell.platform, []).append(built)
@@ -157,6 +154,24 @@ class _Bench:
                 raise
             shortfall.fail(cell, error)
 
+    def _build_all(self, shortfall: Shortfall) -> list[Built]:
+        """Those that could be built, in the plan's order."""
+        images = []
+        for platform, group in itertools.groupby(self.plan.cells, lambda cell: cell.platform):
+            cells = list(group)
+            try:
+                with platform.building(self.request.timeout):
+                    results = dict(process.parallel(self._build, cells))
+            except TargetError as error:  # the machine stayed locked
+                shortfall.lose_platform(cells, error)
+                continue
+            for cell in cells:
+                if isinstance(result := results[cell], Built):
+                    images.append(result)
+                else:
+                    shortfall.extend(result)
+        return images
+
     def _build(self, cell: Cell) -> Built | Shortfall:
         def image(config: Config) -> Image:
             return build(self.plan.workspace, cell.variant, config, cell.platform)
@@ -187,7 +202,8 @@ class _Bench:
     def _choose_counter(self, batch: list[Built], shortfall: Shortfall) -> Counter | None:
         """Asks the first runner that works."""
         for built in batch:
-            with self._costing_only(built.cell, shortfall):
+            machine = built.cell.platform.shared(self.request.timeout)
+            with machine, self._costing_only(built.cell, shortfall):
                 return counters.choose(self._runner(built), self.request.counter)
         return None
 

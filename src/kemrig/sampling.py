@@ -78,10 +78,10 @@ class Subject:
             for operation in list(short):
                 reading = min(records[operation.name]["values"])
                 repeats = self.repeats.get(operation.name, 1)
-                if repeats > 16 * STEPS_PER_READING * step:  # more than even empty calls need
-                    counters.require_running(self.runner, self.counter, [reading])
                 if reading >= STEPS_PER_READING * step:
                     short.remove(operation)
+                elif repeats > counters.EMPTY_CALLS_PER_UNIT * STEPS_PER_READING * step:
+                    raise counters.stopped(self.runner, self.counter)
                 else:
                     growth = math.ceil(1.25 * STEPS_PER_READING * step / max(1, reading))
                     self.repeats[operation.name] = repeats * min(16, growth)

@@ -40,11 +40,11 @@ def _code_under(directory: Path) -> list[Path]:
     return found
 
 
-def _require_complete(directory: Path, paths: list[Path]) -> None:
+def _require_complete(paths: list[Path]) -> None:
     for path in paths:
-        if not path.exists():
+        if path.is_symlink() and not path.exists():
             raise BuildError(
-                f"{path} is a link to {path.readlink()}, which is missing",
+                f"{path} is a link to {path.readlink()}, which is missing or leads round a loop",
                 "use the directory where it came from, with --impl, or copy it with cp -rL",
             )
 
@@ -68,7 +68,7 @@ class Survey:
         _require_api(directory)
         self.directory, self.make = directory, make
         self.own = [path for path in _code_under(directory) if not self._is_excluded(path)]
-        _require_complete(directory, self.own)
+        _require_complete([*self.own, directory / "Makefile", directory / "config.mk"])
         self.own = [path for path in self.own if path.is_file()]
         self._macros = {*macros, *make.macros}.union(*(macros_in(read(p)) for p in self.own))
         self._files: dict[Path, File] = {}
