@@ -236,10 +236,10 @@ def is_locked(server):
 
 
 def test_a_silent_link_frees_the_board_and_a_long_job_does_not(tmp_path, server):
-    write_host(tmp_path, "board", server.config, "connect_timeout = 2")
+    write_host(tmp_path, "board", server.config, "connect_timeout = 3")
     child = start_hanging(tmp_path, server)
     try:
-        time.sleep(17)  # without a heartbeat, the watchdog bites at 16 s
+        time.sleep(25)  # without a heartbeat, the watchdog bites at 24 s
         assert is_locked(server) and runners_on(server)
         server.signal_sessions(signal.SIGSTOP)
         wait_until(lambda: is_clean(server) and not is_locked(server))

@@ -7,6 +7,9 @@ import pytest
 from guest import booted
 from support import kemrig, needs, speed_rows
 
+from kemrig.hosts import Host
+from kemrig.platforms.board import _WATCHDOG, Board
+from kemrig.platforms.openssh import Connection
 from tools.arm64_packages import Unavailable
 
 pytestmark = [
@@ -94,3 +97,15 @@ def test_neon_passes_the_suite_on_the_board(guest, tmp_path):
     checks = [f"--check={name}" for name in ("known-answers", "rejection", "memory", "registers")]
     done = kemrig("test", *NEON[:3], "-p", "pi", *checks, cwd=tmp_path)
     assert "4 passed, 0 failed, 0 skipped" in done.stdout
+
+
+def test_busybox_frees_the_board_when_kemrig_falls_silent(guest, monkeypatch):
+    board = Board("pi", Host(host="guest", ssh_config=str(guest.config("pi"))), from_file=True)
+    monkeypatch.setattr(Connection, "repeat", lambda *_: None)  # no heartbeat
+    monkeypatch.setattr("kemrig.platforms.board._WATCHDOG", _WATCHDOG.replace("{seconds}", "5"))
+    with contextlib.closing(board):
+        board.open()
+        with board.exclusive(60):
+            assert "FLOCK" in guest.run("cat /proc/locks")
+            # The guest waits for itself: its clock crawls while logins keep it busy.
+            guest.run('while [ -n "$(cat /proc/locks; ls /tmp)" ]; do sleep 1; done')
