@@ -1,6 +1,6 @@
 """The answers that an export's self-test expects. They never rest on the exported variant alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kemrig.build import build
 from kemrig.calls import Case, Outcome, call
@@ -35,10 +35,14 @@ class Answers:
 
 def exercise(runner: Runner) -> list[Outcome]:
     """The self-test's calls: an exchange, then a ciphertext altered at each end."""
+
+    def measured(cases: list[Case]) -> list[Outcome]:
+        return call(runner, [replace(case, measure_stack=True) for case in cases])
+
     keypair, enc, dec = kem_operations(runner.sizes)
     label = "of the self-test"
     cases = [Case(keypair, label, seed=KEYPAIR_SEED), Case(enc, label, seed=ENC_SEED)]
-    keys, sent = call(runner, cases)
+    keys, sent = measured(cases)
     ct = sent["ct"]
     ciphertexts = {
         label: ct,
@@ -46,7 +50,7 @@ def exercise(runner: Runner) -> list[Outcome]:
         "of a ciphertext with its last byte altered": altered(ct, len(ct) - 1, 1),
     }
     cases = [Case(dec, name, {"ct": text, "sk": keys["sk"]}) for name, text in ciphertexts.items()]
-    return [keys, sent, *call(runner, cases)]
+    return [keys, sent, *measured(cases)]
 
 
 def answers_for(catalog: Catalog, variant: Variant, fallback: Platform) -> Answers | None:
