@@ -19,7 +19,7 @@ RUNNER_CFLAGS += -fno-builtin
 HAL_SOURCES := $(addprefix hal/m4/,$(BOARD).c runtime.c string.c aeabi.S) hal/compare.c
 ifneq ($(BOARD),emulator)
 RUNNER_CFLAGS += -DHAL_BARE_BOARD
-HAL_SOURCES += $(addprefix hal/m4/,startup.c serial.c counters.c)
+HAL_SOURCES += $(addprefix hal/m4/,startup.c memory.c serial.c counters.c)
 LINKER_SCRIPTS := $(addprefix $(COMMON_DIR)/hal/m4/,$(BOARD).ld sections.ld)
 endif
 LINK ?= $(CC) $(FLAGS) $(LDFLAGS) -nostdlib -Wl,--gc-sections,-z,noexecstack

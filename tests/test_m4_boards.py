@@ -104,7 +104,7 @@ def test_openocd_s_complaint_is_shown(board):
     ("command", "storage", "numbers"),
     [
         ("speed", "const uint8_t big[1100000] = {1}", "flash, and the board has 1,048,576"),
-        ("test", "uint8_t big[70000]", "RAM for data, and the board has 65,536"),
+        ("test", "uint8_t big[100000]", "RAM for data, and the board has 98,304"),
     ],
 )
 def test_an_image_too_large_is_skipped_with_the_numbers(board, cc, command, storage, numbers):

@@ -20,7 +20,7 @@ from kemrig.model import Config
 from kemrig.platforms import serial_link
 from kemrig.platforms.flashed import FlashedBoard, openocd_command
 from kemrig.platforms.mps2 import Mps2
-from kemrig.protocol import Job, Runner
+from kemrig.protocol import Job, Runner, RunnerFailed
 from kemrig.workspace import Workspace
 
 needs_qemu = needs("qemu-system-arm")
@@ -97,10 +97,23 @@ def test_an_unaligned_ldrd_faults(tmp_path, platform):
 
 
 @needs_qemu
-def test_a_board_s_stack_overflow_is_named(tmp_path):
-    write_toy(tmp_path, dec=FRAME.format(530000))
-    done = kemrig("speed", SCHEME, "-p", "mps2-an386", cwd=tmp_path, status=1)
-    assert "stack overflow: the board has 520,192 bytes" in done.stderr
+def test_a_board_s_stack_is_measured_to_its_end_and_its_overflow_named(tmp_path):
+    """dec writes the lowest byte of a frame whose size is its first argument."""
+    dec = 'uint8_t deep[(size_t)ss]; __asm__ volatile("strb r0, [%0]" : : "r"(deep)); return 0;'
+    runner = Runner(Mps2(), toy_image(tmp_path, Mps2(), dec=dec), 60)
+
+    def depth(size):
+        job = Job()
+        job.add("value 0", size, "paint watch dec 1 0")
+        return runner.run(job).records[0]["stack"]
+
+    with pytest.raises(RunnerFailed, match="stack overflow: the board has 4,1") as overflow:
+        depth(5 << 20)
+    limit = int(re.search(r"has ([\d,]+)", overflow.value.cause)[1].replace(",", ""))
+    for size in (2 << 20, limit - 256):
+        assert size <= depth(size) < size + 128
+    with pytest.raises(RunnerFailed, match="stack overflow"):
+        depth(limit + 256)  # only the MPU stands between this and the data
 
 
 @needs_qemu
@@ -109,7 +122,7 @@ def test_a_count_outlasts_the_32_bit_counter(tmp_path):
     loop = r"1: .rept 30\n nop\n .endr\n subs %0, #1\n bne 1b"
     spin = f'uint32_t n = {passes}; __asm__ volatile("{loop}" : "+r"(n) : : "cc"); return 0;'
     job = Job()
-    job.add("counter icount time 0 1 dec 0")
+    job.add("counter icount time 0 1 1 dec 0")
     reply = Runner(Mps2(), toy_image(tmp_path, Mps2(), dec=spin), 300).run(job)
     assert reply.records[-1]["values"] == [pytest.approx(32 * passes, abs=1000)]
 
@@ -135,6 +148,14 @@ def test_openocd_accepts_the_hosts_file(name):
     command = openocd_command(flashed_board(name).host, "echo [flash list]; shutdown")
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 0 and f"name stm32{name.partition('4')[0][-1]}4x" in done.stderr
+
+
+@needs("openocd")
+@pytest.mark.parametrize(("name", "uses_srst"), [(BOARDS[0], True), (BOARDS[1], False)])
+def test_the_l4r5_is_reset_without_srst(name, uses_srst):
+    command = openocd_command(flashed_board(name).host, "echo lines=[reset_config]; shutdown")
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert f"lines={'srst_only' if uses_srst else 'trst_only'}" in done.stderr
 
 
 class Stm32:
@@ -202,6 +223,33 @@ def test_an_stm32_image_starts_from_flash_and_runs_a_job(tmp_path, name, cc):
     reply = Runner(board, image, 0).verified(serial_link.transcript_of(chip.sent, image.path))
     assert (reply.records[0]["status"], reply.records[0]["clobbered"]) == (0, 0)
     assert settings.items() <= chip.written.items()
+
+
+# Where pqm4 has the data, and where the buffers and the stack: SRAM1, or SRAM1 and SRAM3.
+PQM4_MEMORIES = {
+    "stm32f4discovery": (range(0x2000_0000, 0x2001_C000), range(0x2000_0000, 0x2001_C000)),
+    "nucleo-l4r5zi": (range(0x2000_0000, 0x2003_0000), range(0x2004_0000, 0x200A_0000)),
+}
+TELLS_ADDRESSES = """static int data = 1, bss; int local;
+    void *addresses[] = {&data, &bss, ss, &local};
+    memcpy(ss, addresses, sizeof addresses);
+    return 0;"""
+
+
+@pytest.mark.parametrize("cc", ["zig", pytest.param("gcc", marks=needs_gcc)])
+@pytest.mark.parametrize("name", BOARDS)
+def test_timed_code_uses_the_memories_that_pqm4_does(tmp_path, name, cc):
+    board = flashed_board(name)
+    image = toy_image(tmp_path, board, cc, dec=TELLS_ADDRESSES)
+    job = b"buffer 0 16 low 0 buffer 1 9000 low 0 time 0 1 1 dec 1 0 get 0 get 1 end\n"
+    chip = Stm32(image.path, *STM32[name][:2], job)
+    chip.run()
+    reply = Runner(board, image, 0).verified(serial_link.transcript_of(chip.sent, image.path))
+    told, bystander = (bytes.fromhex(record["hex"]) for record in reply.records[-2:])
+    data, bss, buffer, local = memoryview(told).cast("I")
+    for_data, for_stack = PQM4_MEMORIES[name]
+    assert data in for_data and bss in for_data and buffer in for_stack and local in for_stack
+    assert bss < local < buffer and not any(bystander)
 
 
 def test_bench_gives_stack_size_and_profile(tmp_path):

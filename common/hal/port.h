@@ -27,7 +27,16 @@ uint8_t *hal_spare_stack(void);
 #ifdef HAL_BARE_BOARD
 /* Without pages, the guards are only gaps, and watched calls use the far end of the one stack. */
 enum { HAL_PAGE = 64 };
+
+/* The buffers lie within the stack, so whatever may need much of it starts below them. */
+void hal_run_below_buffers(void (*command)(void));
+
+/* Keeps a large array of the runner's out of the RAM that timed code may need. */
+#define RUNNER_ARRAY __attribute__((section(".bss.runner_array")))
 #else
+#define hal_run_below_buffers(command) (command)()
+#define RUNNER_ARRAY
+
 enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
 
 /* A frame of STACK_LIMIT bytes still has room for its calls. The guard below takes only addresses,

@@ -7,8 +7,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum { MOST_SITES = 4096, CODE_PAGE = 4096, BREAKPOINT = 0xcc, TRAP_FLAG = 0x100 };
 /* A trap costs microseconds, and reference code can divide millions of times in one call. */
@@ -52,8 +50,9 @@ static void digest_operands(const struct site *site, const struct context *conte
     }
 }
 
-static void on_trap(int number, void *details, struct context *context)
+static void on_trap(int number, siginfo_t *details, void *interrupted)
 {
+    struct context *context = interrupted;
     (void)number, (void)details;
     context->registers[FLAGS] ^= TRAP_FLAG;
     if (stepping) {
@@ -70,16 +69,10 @@ static void on_trap(int number, void *details, struct context *context)
     *stepping->code = stepping->first_byte;
 }
 
-/* Static builds have no C library, so this speaks to the kernel as sigaction() would. */
-void kemrig_signal_return(void);
-__asm__(".pushsection .text\nkemrig_signal_return: mov $15, %eax\nsyscall\n.popsection");
-
 static void catch_traps(void)
 {
-    enum { HAS_RESTORER = 0x04000000 };
-    const uint64_t action[] = {(uintptr_t)on_trap, SA_SIGINFO | HAS_RESTORER,
-                               (uintptr_t)kemrig_signal_return, 0};
-    if (syscall(SYS_rt_sigaction, (long)SIGTRAP, action, 0L, sizeof *action) != 0)
+    const struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
+    if (sigaction(SIGTRAP, &action, NULL) != 0)
         wire_refuse("cannot catch breakpoints");
 }
 

@@ -49,7 +49,8 @@ static void drbg_seed(const uint8_t *seed)
 
 /* The cheap generator copies from a pool that is refilled between calls, off the clock. Within an
  * operation its output does not depend on how the requests are split. */
-static uint64_t pool[POOL_BYTES / 8], pool_state, pool_inversion;
+static RUNNER_ARRAY uint64_t pool[POOL_BYTES / 8];
+static uint64_t pool_state, pool_inversion;
 static size_t pool_used;
 
 static void refill_pool(void)

@@ -9,7 +9,6 @@ static const struct {
     {"origin", kemrig_origin},
     {"division", command_division},
     {"divisions", command_divisions},
-    {"buffer", command_buffer},
     {"value", command_value},
     {"put", command_put},
     {"fill", command_fill},
@@ -39,9 +38,13 @@ static const struct {
 
 static void run_command(const char *name)
 {
+    if (strcmp(name, "buffer") == 0) { /* a new buffer may lie where other commands have run */
+        command_buffer();
+        return;
+    }
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         if (strcmp(name, commands[i].name) == 0) {
-            commands[i].run();
+            hal_run_below_buffers(commands[i].run);
             return;
         }
     wire_refuse("unknown command");

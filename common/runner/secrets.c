@@ -55,7 +55,7 @@ static struct {
     uint8_t bytes[TAPE_BYTES], replaying;
     size_t used;
     bool active;
-} tape;
+} tape RUNNER_ARRAY;
 
 void kemrig_declassify(void *value, size_t length)
 {

@@ -30,6 +30,12 @@ struct counter {
 };
 extern const struct counter *const board_counter; /* besides the core's own; may be null */
 
+/* startup.c: sends a notice and resets the board, so that each job starts afresh. */
+_Noreturn void end_job(const char *word, uint32_t first, uint32_t second);
+
+/* memory.c */
+void close_stack_guards(void);
+
 /* counters.c */
 void on_systick(void);
 

@@ -1,7 +1,8 @@
-/* One SSRAM stands in for flash. The other two hold the stack and the data. */
+/* One SSRAM stands in for flash. The other two are the RAM. */
 MEMORY
 {
     FLASH : ORIGIN = 0x00000000, LENGTH = 4096K
-    STACK : ORIGIN = 0x20000000, LENGTH = 512K
-    DATA : ORIGIN = 0x20080000, LENGTH = 3584K
+    DATA : ORIGIN = 0x20000000, LENGTH = 4060K
+    RUNNER : ORIGIN = 0x20000000 + 4076K, LENGTH = 20K
 }
+link_ram_end = ORIGIN(RUNNER);

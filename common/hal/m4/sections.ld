@@ -1,12 +1,14 @@
-/* Follows a board's own script, which names the regions. The buffers get what is left of DATA. */
+/* Follows a board's own script, which names the regions. DATA ends 16 KiB short of
+ * link_ram_end, which leaves the runner a stack. memory.c shares out all that the data leaves. */
 ENTRY(on_reset)
 
 SECTIONS
 {
     .text : { KEEP(*(.vectors)) *(.text .text.*) } > FLASH
     .rodata : { *(.rodata .rodata.*) } > FLASH
+    .runner (NOLOAD) : { *(.bss.runner_array) } > RUNNER AT > RUNNER
     .data : ALIGN(16) { *(.data .data.*) } > DATA AT > FLASH
-    .bss (NOLOAD) : { *(.bss .bss.* COMMON) . = ALIGN(64); } > DATA AT > DATA
+    .bss (NOLOAD) : { *(.bss .bss.* COMMON) } > DATA AT > DATA
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab*) }
 }
 
@@ -14,6 +16,7 @@ link_data_image = LOADADDR(.data);
 link_data_start = ADDR(.data);
 link_data_end = ADDR(.data) + SIZEOF(.data);
 link_bss_end = ADDR(.bss) + SIZEOF(.bss);
-link_buffers_end = ORIGIN(DATA) + LENGTH(DATA);
-link_stack_bottom = ORIGIN(STACK);
-link_stack_top = ORIGIN(STACK) + LENGTH(STACK);
+link_runner_start = ADDR(.runner);
+link_runner_end = ADDR(.runner) + SIZEOF(.runner);
+link_guard = ALIGN(link_bss_end, 1K);
+link_stack_bottom = link_guard + 1K;

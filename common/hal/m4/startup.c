@@ -1,4 +1,4 @@
-/* A bare board's vector table, start-up, faults and memory. */
+/* A bare board's vector table, start-up and faults. */
 #include <string.h>
 
 #include "board.h"
@@ -12,9 +12,7 @@ enum { SYSTEM_RESET = 0x05fa0004, FPU_FULL_ACCESS = 15 << 20, STACKED_PC = 6 };
 
 /* From sections.ld. */
 extern uint8_t link_data_image[], link_data_start[], link_data_end[], link_bss_end[];
-extern uint8_t link_buffers_end[], link_stack_bottom[], link_stack_top[];
-
-enum { RUNNER_STACK_BYTES = 4096 };
+extern uint8_t link_runner_start[], link_runner_end[], link_stack_bottom[], link_ram_end[];
 
 _Noreturn void on_reset(void)
 {
@@ -22,6 +20,8 @@ _Noreturn void on_reset(void)
     __asm__ volatile("dsb\n\tisb" : : : "memory");
     memcpy(link_data_start, link_data_image, (size_t)(link_data_end - link_data_start));
     memset(link_data_end, 0, (size_t)(link_bss_end - link_data_end));
+    memset(link_runner_start, 0, (size_t)(link_runner_end - link_runner_start));
+    close_stack_guards();
     hal_exit(main());
 }
 
@@ -32,8 +32,7 @@ void hal_setup(enum clock_mode mode)
     send_notice("boot", 0, 0);
 }
 
-/* Each job starts from a reset. */
-static _Noreturn void end_job(const char *word, uint32_t first, uint32_t second)
+void end_job(const char *word, uint32_t first, uint32_t second)
 {
     send_notice(word, first, second);
     AIRCR = SYSTEM_RESET;
@@ -46,42 +45,23 @@ void hal_exit(int status)
     end_job("exit", (uint32_t)status, 0);
 }
 
-/* The stack lies at the start of a RAM, so that it overflows into a bus fault. */
+/* The stack overflows into one of the guards of memory.c. */
 __attribute__((used)) static void report_fault(const uint32_t *frame)
 {
-    if ((uintptr_t)frame < (uintptr_t)link_stack_bottom)
+    enum { LONGEST_PUSH = 128 };
+    if ((uintptr_t)frame < (uintptr_t)link_stack_bottom + LONGEST_PUSH)
         end_job("overflow", hal_get_stack_size(), 0);
     end_job("fault", CFSR, frame[STACKED_PC]);
 }
 
-/* The report gets a stack of its own, at the end of the buffers. */
+/* The report takes over the stack of main(). */
 __attribute__((naked)) static void on_fault(void)
 {
-    __asm__("mov r0, sp\n\tldr r1, =link_buffers_end\n\tmov sp, r1\n\tb report_fault");
+    __asm__("mov r0, sp\n\tldr r1, =link_ram_end\n\tmov sp, r1\n\tb report_fault");
 }
 
 /* No peripheral's interrupt is ever taken, so the table ends with the core's exceptions. */
 __attribute__((used, section(".vectors"))) static const struct {
     void *stack_top;
     void (*reset)(void), (*faults[13])(void), (*systick)(void);
-} vectors = {link_stack_top, on_reset, {[0 ... 12] = on_fault}, on_systick};
-
-uint8_t *hal_spare_stack(void)
-{
-    return link_stack_bottom;
-}
-
-size_t hal_get_stack_size(void)
-{
-    return (size_t)(link_stack_top - link_stack_bottom) - RUNNER_STACK_BYTES;
-}
-
-uint8_t *hal_guarded_memory(size_t size)
-{
-    static size_t used;
-    size_t room = (size_t)(link_buffers_end - link_bss_end), start = used + HAL_PAGE;
-    used = start + size;
-    if (used > room)
-        end_job("full", used, room);
-    return link_bss_end + start;
-}
+} vectors = {link_ram_end, on_reset, {[0 ... 12] = on_fault}, on_systick};

@@ -32,6 +32,9 @@ def openocd_command(host: FlashedHost, action: str) -> list[str]:
     command = [host.openocd, "-s", str(Path.cwd())]
     for script in host.openocd_scripts:
         command += ["-f", script]
+    if host.board == "nucleo-l4r5zi":
+        # OpenOCD's script resets it by the srst line, which fails there; pqm4 avoids it too.
+        command += ["-c", "reset_config trst_only"]
     return [
         *command,
         "-c",
