@@ -3,21 +3,20 @@
 import io
 from collections.abc import Sequence
 
+from kemrig.capture import Capture
 from kemrig.emulator.memory import PAGE, READ, WRITE, Memory
 
 # Numbers of Linux on AArch64, whatever the host.
 READ_CALL, WRITE_CALL, EXIT, EXIT_GROUP, MMAP, MPROTECT = 63, 64, 93, 94, 222, 226
-EBADF, ENOMEM, EFAULT, EINVAL, ENOSPC, ENOSYS = 9, 12, 14, 22, 28, 38
+EBADF, ENOMEM, EFAULT, EINVAL, ENOSYS = 9, 12, 14, 22, 38
 _MAP_FIXED, _MAP_ANONYMOUS = 0x10, 0x20
-
-_MOST_OUTPUT = 256 << 20
 
 
 class Kernel:
     def __init__(self, memory: Memory, stdin: bytes) -> None:
         self._memory = memory
         self._stdin = io.BytesIO(stdin)
-        self.output = bytearray()
+        self.output = Capture()
         self.exit_status: int | None = None
 
     def call(self, number: int, arguments: Sequence[int]) -> int:
@@ -49,9 +48,7 @@ class Kernel:
             return -EBADF
         if not self._memory.allows(address, length, READ):
             return -EFAULT
-        if len(self.output) + length > _MOST_OUTPUT:
-            return -ENOSPC
-        self.output += self._memory.bytes[address : address + length]
+        self.output.feed(self._memory.bytes[address : address + length])
         return length
 
     def _mmap(self, length: int, access: int, flags: int) -> int:

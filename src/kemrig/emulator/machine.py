@@ -93,7 +93,7 @@ class Machine:
 
     def result(self) -> Execution:
         assert self._status is not None
-        output = bytes(self._kernel.output)
+        output = self._kernel.output.content()
         return Execution(output, self._status, self._fault, self.spans, self._timed_out)
 
     def interrupt(self) -> None:

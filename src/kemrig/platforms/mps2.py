@@ -31,11 +31,9 @@ class Mps2(BareBoard):
         """The job goes in through memory, and the records come out through the UART."""
         with tempfile.TemporaryDirectory(prefix="kemrig-") as directory:
             Path(directory, "job").write_bytes(b"".join([_PRELOADED, *serial_link.frames(job)]))
-            command = [*QEMU, "-serial", "file:uart", "-no-reboot", "-kernel", str(image)]
+            command = [*QEMU, "-serial", "file:/dev/stdout", "-no-reboot", "-kernel", str(image)]
             command += ["-device", f"loader,file=job,addr={_PSRAM:#x},force-raw=on"]
-            Path(directory, "uart").touch()
             done = process.run(command, timeout, cwd=Path(directory))
-            output = Path(directory, "uart").read_bytes()
         if done.status and not done.timed_out:
             return exits.transcript_of(done)
-        return serial_link.transcript_of(output, image, done.timed_out)
+        return serial_link.transcript_of(done.stdout, image, done.timed_out)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kemrig.capture import Capture
 from kemrig.errors import DoesNotFit
 from kemrig.platforms.base import Transcript
 
@@ -21,8 +22,10 @@ BAUD = 115200
 _FRAME_START, _FRAME_BYTES = b"\2", 508
 _NOTICE = re.compile(rb"#([a-z]+) ([0-9a-f]{8}) ([0-9a-f]{8})\n")
 _NOTICE_BYTES = 32  # at most
+_GREETING_BYTES = 4096  # at most, from `boot` to the first `more`
 _FAULT_BITS = {
     0: "a jump to memory that cannot run",
+    1: "an access outside its memory",
     8: "a jump outside its memory",
     9: "an access outside its memory",
     10: "an access outside its memory",
@@ -93,25 +96,33 @@ class Link:
             if [n[1] for n in notices] == [b"boot", b"more"] and not self._port.in_waiting:
                 del self._received[: notices[0].start()]
                 return True
+            del self._received[:-_GREETING_BYTES]
             self._read()
         return False
 
     def run(self, job: bytes, timeout: float) -> tuple[bytes, bool]:
         """The output, and whether it timed out. Lines are slow, so each frame gets `timeout`."""
-        waiting = frames(job)
+        waiting, output = frames(job), Capture()
+
+        def keep(length: int) -> None:
+            output.feed(bytes(self._received[:length]))
+            del self._received[:length]
+
         boot = _NOTICE.match(self._received)
         assert boot
-        seen, deadline = boot.end(), time.monotonic() + timeout
+        keep(boot.end())
+        deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
-            notice = _NOTICE.search(self._received, seen)
+            notice = _NOTICE.search(self._received)
             if not notice:
-                seen = max(seen, len(self._received) - _NOTICE_BYTES)
+                keep(max(0, len(self._received) - _NOTICE_BYTES))
                 self._read()
-            elif notice[1] == b"more" and (frame := next(waiting, None)):
-                self._port.write(frame)
-                seen, deadline = notice.end(), time.monotonic() + timeout
-            else:
-                output = bytes(self._received[: notice.end()])
-                del self._received[: len(output)]
-                return output, False
-        return bytes(self._received), True
+                continue
+            frame = next(waiting, None) if notice[1] == b"more" else None
+            keep(notice.end())
+            if not frame:
+                return output.content(), False
+            self._port.write(frame)
+            deadline = time.monotonic() + timeout
+        keep(len(self._received))
+        return output.content(), True
