@@ -144,7 +144,17 @@ def test_a_drop_in_has_its_heap_stored_and_no_wipe_to_leave_out(tmp_path):
         assert measured["stack_without_wipe"] == measured["stack"] != {}
 
 
-def test_our_wipe_reaches_below_the_operation(tmp_path):
-    (measured,) = bench(tmp_path, "ml-kem-512", "--variant", "ref", "-p", "native")
-    for operation, depth in measured["stack"].items():
-        assert 2000 < measured["stack_without_wipe"][operation] < depth
+def test_growth_beneath_the_wipe_shows_in_a_new_variant(tmp_path):
+    kemrig("new", "ntrulpr653", "mine", cwd=tmp_path)
+    selection = ["ntrulpr653", "--variant", "mine", "-p", "native"]
+    (before,) = bench(tmp_path, *selection)
+    (source,) = (tmp_path / "crypto_kem" / "ntrulpr653" / "mine").glob("*.c")
+    text = source.read_text()
+    body = text.index("{", text.index("void rq_mul_small(")) + 1
+    growth = 'char more[512] = {0}; __asm__ volatile("" : : "r"(more) : "memory");'
+    source.write_text(text[:body] + growth + text[body:])
+    (tmp_path / "run.json").unlink()
+    (after,) = bench(tmp_path, *selection)
+    assert after["stack"] == before["stack"]
+    depths = [measured["stack_without_wipe"]["dec"] for measured in (before, after)]
+    assert depths[0] + 400 < depths[1] < after["stack"]["dec"]
