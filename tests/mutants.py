@@ -80,7 +80,8 @@ def comparing(mask):
 
 
 def drawing(requests):
-    return edited("scheme.c", "return randombytes((uint8_t *)words, P * sizeof *words);", requests)
+    sound = "int status = randombytes((uint8_t *)words, P * sizeof *words);"
+    return edited("scheme.c", sound, requests)
 
 
 NO_COMPARISON = comparing("0")
@@ -101,8 +102,9 @@ _MERGED = """static uint8_t both[2 * sizeof(uint32_t[P])];
     if (calls % 3 == 0)
         randombytes(both, sizeof both / 2);
     memcpy(words, both + half * sizeof both / 2, sizeof both / 2);
-    return 0;"""
-_SPLIT = "return randombytes((uint8_t *)words, 44) | randombytes((uint8_t *)(words + 11), 3000);"
+    int status = 0;"""
+_SPLIT = """int status = randombytes((uint8_t *)words, 44);
+    status |= randombytes((uint8_t *)(words + 11), 3000);"""
 _ALL_HIGHEST = """int extreme = 1;
     for (int i = 0; i < P; i++)
         extreme &= (f[i] == HALF_Q) & (g[i] == 1);
