@@ -11,7 +11,8 @@ from support import ROOT, kemrig, needs, write_variant
 pytestmark = [needs("gcc"), pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
 
 STACK_BYTES = 1 << 18  # of drivers/exported_kem.c
-SCHEMES = ["ml-kem-512", "kyber512", "lightsaber", "ntruhps2048509", "sntrup653", "ntrulpr653"]
+# One for each way to make a shared secret. Kyber shares Saber's.
+SCHEMES = ["ml-kem-512", "lightsaber", "ntruhps2048509", "sntrup653", "ntrulpr653"]
 
 
 @pytest.fixture(scope="module", params=SCHEMES)

@@ -30,7 +30,8 @@ int kemrig_capture(void *, void *, void *, void *, void *);
 
 static bool capturing;
 
-/* capture: applies to the next watched call. */
+/* capture: applies to the next watched call. It asks the processor for itself, so that a register
+ * which the wipe overlooks is still seen. */
 void command_capture(void)
 {
 #if defined(__x86_64__)
