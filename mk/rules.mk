@@ -16,11 +16,12 @@ COMPILER_ID := $(shell { $(CC) --version; cat "$$(command -v $(CC) | head -n 1)"
 endif
 
 BASE_FLAGS := -std=gnu11 -g1 -ffunction-sections -fdata-sections $(TARGET_FLAGS) $(ARCH_FLAGS)
+COMMON_INCLUDES := $(addprefix -I,$(COMMON_PATH))
 WARNINGS ?= -Wall -Wextra
 FLAGS := $(BASE_FLAGS) $(NEEDED_FLAGS)
 FLAGS += -$(OPT) $(if $(LTO),-flto=auto) $(INSTRUMENT_FLAGS) $(CFLAGS)
 FLAGS += $(if $(filter runner,$(MAKECMDGOALS)),-DKEMRIG_RUNNER)
-COMMON_FLAGS := $(FLAGS) -Wall -Wextra $(COMMON_CFLAGS) -I$(COMMON_DIR)
+COMMON_FLAGS := $(FLAGS) -Wall -Wextra $(COMMON_CFLAGS) $(COMMON_INCLUDES)
 KEM_FLAGS := $(FLAGS) $(WARNINGS) $(DEFINES) $(addprefix -I,$(INCLUDES))
 RUNNER_FLAGS := $(BASE_FLAGS) -O2 -Wall -Wextra -DKEMRIG_RUNNER $(RUNNER_CFLAGS)
 
@@ -31,8 +32,8 @@ CACHED := SHA256='$(SHA256)' PRODUCTS='$(LIBRARY) $(RUNNER)' sh $(KEMRIG)/mk/cac
 
 # Compilers report the headers that they read, but not a new one that would hide them, nor an
 # assembler's .include. So the names of the shared headers count, and all of a variant's own files.
-HEADERS := $(call digest,$(sort $(wildcard $(COMMON_DIR)/*.h)))
-FAMILY_HEADERS := $(HEADERS)$(call digest,$(sort $(wildcard $(FAMILY_DIR)/*.h)))
+HEADERS := $(call digest,$(sort $(wildcard $(COMMON_PATH:=/*.h))))
+FAMILY_HEADERS := $(HEADERS)$(call digest,$(sort $(wildcard $(FAMILY_PATH:=/*.h))))
 OWN_FILES := $(shell cd $(VARIANT_DIR) && find -L . -type f ! -path '*/.git/*' -exec $(SHA256) {} + \
     | sort | $(SHA256))
 

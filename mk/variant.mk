@@ -17,6 +17,13 @@ SCHEME := $(shell cd $(SCHEME_DIR) && basename "$$PWD")
 endif
 COMMON_DIR := $(KEMRIG)/common
 
+# Where the files of common/, and of the family, are looked for: by #include, and by slots.
+COMMON_PATH := $(COMMON_DIR) $(addprefix $(COMMON_DIR)/,keccak sha2 aes sort arith kem generated)
+FAMILY_PATH = $(if $(RECIPE),$(FAMILY_DIR) $(FAMILY_DIR)/generated)
+
+# find(path, file): the file in the first directory that has it.
+find = $(firstword $(wildcard $(addsuffix /$2,$1)) $(firstword $1)/$2)
+
 # For a variant's Makefile: those of the named functions that its own sources define.
 defined = $(filter $(shell sh $(KEMRIG)/mk/defined.sh $(wildcard $(VARIANT_DIR)/*.[cS])),$1)
 
@@ -27,27 +34,27 @@ SCHEME_FILES := $(SCHEME_DIR)/scheme.mk $(KEMRIG)/crypto_kem/$(SCHEME)/scheme.mk
 -include $(firstword $(foreach file,$(SCHEME_FILES),$(if $(realpath $(file)),$(file))))
 ifneq ($(RECIPE),)
 FAMILY_DIR := $(KEMRIG)/families/$(FAMILY)
-include $(FAMILY_DIR)/$(RECIPE).mk
+include $(call find,$(FAMILY_PATH),$(RECIPE).mk)
 include $(FAMILY_DIR)/family.mk
-INCLUDES += $(FAMILY_DIR)
+INCLUDES += $(FAMILY_PATH)
 endif
 include $(KEMRIG)/mk/primitives.mk
 
 # A slot lists files of the family (or of common/), or of the variant's own directory as ./file.c.
-resolve = $(foreach file,$2,$(if $(filter ./%,$(file)),$(VARIANT_DIR)/$(file:./%=%),$1/$(file)))
-KEM_SOURCES := $(call resolve,$(FAMILY_DIR),$(FAMILY_SOURCES) $(foreach slot,$(SLOTS),$($(slot))))
+resolve = $(foreach file,$2,$(if $(filter ./%,$(file)),$(VARIANT_DIR)/$(file:./%=%),$(call find,$1,$(file))))
+KEM_SOURCES := $(call resolve,$(FAMILY_PATH),$(FAMILY_SOURCES) $(foreach slot,$(SLOTS),$($(slot))))
 KEM_SOURCES += $(SOURCES)
-COMMON_SOURCES := $(call resolve,$(COMMON_DIR),$(PRIMITIVE_SOURCES))
-INCLUDES += $(COMMON_DIR)
+COMMON_SOURCES := $(call resolve,$(COMMON_PATH),$(PRIMITIVE_SOURCES))
+INCLUDES += $(COMMON_PATH)
 # Sources in a family's simd/ serve both Neon and AVX2. SIMD names the directories of their headers.
-INCLUDES += $(if $(SIMD),$(FAMILY_DIR)/$(SIMD) $(COMMON_DIR)/$(SIMD))
+INCLUDES += $(if $(SIMD),$(wildcard $(addsuffix /$(SIMD),$(FAMILY_PATH) $(COMMON_DIR)/arith)))
 
 # The runner itself does without the x86 features that NEEDS lists, by their names in /proc/cpuinfo.
 X86_OPTIONS := $(patsubst bmi1,bmi,$(patsubst pclmulqdq,pclmul,$(subst sse4_,sse4.,$(NEEDS))))
 NEEDED_FLAGS := $(if $(filter x86_64,$(ARCH)),$(addprefix -m,$(X86_OPTIONS)))
 
 DESCRIBED += SCHEME FAMILY RECIPE LEVEL FEATURED ARCH NEEDS NEEDED_FLAGS
-DESCRIBED += SLOTS PRIMITIVES $(SLOTS) $(PRIMITIVES)
+DESCRIBED += COMMON_PATH FAMILY_PATH SLOTS PRIMITIVES $(SLOTS) $(PRIMITIVES)
 DESCRIBED += KEM_SOURCES COMMON_SOURCES INCLUDES DEFINES PROMISES BIG_BY_BIG
 DESCRIBED += TYPES KERNELS HEADLINE_KERNEL STAGES PROVED
 DESCRIBED += KAT_HEADER KAT KAT100 WORDWISE_KAT WORDWISE_KAT100 REJECTION_KAT

@@ -15,7 +15,7 @@ import threading
 import tty
 from pathlib import Path
 
-from kemrig.platforms.mps2 import QEMU
+from kemrig.platforms.cortex_m.mps2 import QEMU
 
 SCHEME = "toy"
 _TOY_API = """#include <stdint.h>

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from kemrig import store
+from kemrig.runs import store
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 EMULATOR = {

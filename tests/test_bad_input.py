@@ -3,8 +3,8 @@
 import pytest
 from support import ROOT, kemrig, write_variant
 
-from kemrig.errors import UsageError
-from kemrig.hosts import read_host
+from kemrig.core.errors import UsageError
+from kemrig.platforms.hosts import read_host
 
 
 @pytest.mark.parametrize(

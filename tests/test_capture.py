@@ -7,8 +7,8 @@ import tracemalloc
 
 import pytest
 
-from kemrig import process
-from kemrig.capture import TAIL_BYTES, WHOLE_BYTES, Capture
+from kemrig.core import process
+from kemrig.core.capture import TAIL_BYTES, WHOLE_BYTES, Capture
 
 RECORD = re.compile(rb'@\{"event".*\n')
 

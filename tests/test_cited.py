@@ -4,7 +4,7 @@ import pytest
 from runs import BOARD, measurement, run
 from support import ROOT
 
-from kemrig.errors import UsageError
+from kemrig.core.errors import UsageError
 from kemrig.report import cited, timings
 from kemrig.report.rows import Collection, in_reading_order
 

@@ -5,10 +5,10 @@ import pytest
 from runs import BOARD, measurement, run, saved, timing, version_1
 from support import ROOT, kemrig
 
-from kemrig import interval, store
-from kemrig.compare import compare
-from kemrig.errors import UsageError
+from kemrig.core.errors import UsageError
 from kemrig.report.changes import markdown
+from kemrig.runs import interval, store
+from kemrig.runs.compare import compare
 
 ROWS, ROUNDS, SAMPLES = 36, 24, 5
 

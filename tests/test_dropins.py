@@ -13,8 +13,9 @@ from sshd import needs_sshd, sshd
 from support import ROOT, kemrig, needs, speed_rows
 from toy_kem import digest_by, plain, write
 
-from kemrig.catalog import Catalog
-from kemrig.workspace import Workspace
+from kemrig.core.workspace import Workspace
+from kemrig.variants.catalog import Catalog
+from tools.layout import common_path, find
 
 AGREES = ("--check", "round-trip", "--check", "reference")
 LAYOUTS = ("PQCLEAN", "PQAX", "CRYSTALS", "SUPERCOP", "ARTIFACT", "OWN_RANDOMBYTES")
@@ -206,8 +207,11 @@ def supercop(tmp_path_factory):
     )
     (directory / "all.c").write_text(f"{system}#define static\n#define inline\n{includes}")
     ours = ["aes.c", "sort.c", "sha256.c", "sha512.c", "sha512_blocks.c"]
-    command = ["gcc", "-O1", "-shared", "-fPIC", "-I.", "-o", directory / "all.so"]
-    subprocess.run([*command, directory / "all.c", *ours], cwd=ROOT / "common", check=True)
+    command = ["gcc", "-O1", "-shared", "-fPIC", "-o", directory / "all.so"]
+    command += [f"-I{folder}" for folder in common_path()]
+    subprocess.run(
+        [*command, directory / "all.c", *(find(common_path(), name) for name in ours)], check=True
+    )
     return ctypes.CDLL(str(directory / "all.so"))
 
 

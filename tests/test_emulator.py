@@ -8,8 +8,8 @@ import sys
 import pytest
 from emulator_programs import assemble, compile_c, line_of
 
+from kemrig.core.errors import TargetError, UsageError
 from kemrig.emulator import execute
-from kemrig.errors import TargetError, UsageError
 
 MODES = ["nothing", "timing", "profile", "trace"]
 

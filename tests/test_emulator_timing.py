@@ -9,8 +9,8 @@ import pytest
 from emulator_programs import assemble
 
 from kemrig import emulator
+from kemrig.core.errors import UsageError
 from kemrig.emulator import PARAMETERS, execute
-from kemrig.errors import UsageError
 
 REPEATS = 1000
 

@@ -3,8 +3,8 @@
 import pytest
 from emulator_programs import assemble, compile_c, line_of
 
+from kemrig.core.errors import TargetError
 from kemrig.emulator import Divergence, Location, Symbols, execute, first_divergence
-from kemrig.errors import TargetError
 
 LEAKS = """
 static unsigned char input[4];

@@ -7,9 +7,9 @@ import pytest
 from guest import booted
 from support import kemrig, needs, speed_rows
 
-from kemrig.hosts import Host
-from kemrig.platforms.board import _WATCHDOG, Board
-from kemrig.platforms.openssh import Connection
+from kemrig.platforms.hosts import Host
+from kemrig.platforms.ssh.board import _WATCHDOG, Board
+from kemrig.platforms.ssh.openssh import Connection
 from tools.arm64_packages import Unavailable
 
 pytestmark = [
@@ -102,7 +102,7 @@ def test_neon_passes_the_suite_on_the_board(guest, tmp_path):
 def test_busybox_frees_the_board_when_kemrig_falls_silent(guest, monkeypatch):
     board = Board("pi", Host(host="guest", ssh_config=str(guest.config("pi"))), from_file=True)
     monkeypatch.setattr(Connection, "repeat", lambda *_: None)  # no heartbeat
-    monkeypatch.setattr("kemrig.platforms.board._WATCHDOG", _WATCHDOG.replace("{seconds}", "5"))
+    monkeypatch.setattr("kemrig.platforms.ssh.board._WATCHDOG", _WATCHDOG.replace("{seconds}", "5"))
     with contextlib.closing(board):
         board.open()
         with board.exclusive(60):

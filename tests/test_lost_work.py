@@ -10,7 +10,7 @@ import toy_kem
 from sshd import needs_sshd, sshd, wait_until
 from support import KEMRIG, environment, kemrig, needs, speed_rows
 
-from kemrig import store
+from kemrig.runs import store
 
 pytestmark = needs("gcc")
 

@@ -7,8 +7,9 @@ import subprocess
 import pytest
 from support import ROOT
 
-from kemrig import compilers, emulator
-from kemrig.platforms.cortex_m4 import EmulatedM4
+from kemrig import emulator
+from kemrig.building import compilers
+from kemrig.platforms.cortex_m.base import EmulatedM4
 
 PRELUDE = """
 .syntax unified

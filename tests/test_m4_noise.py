@@ -5,9 +5,9 @@ from pathlib import Path
 from m4_board import SCHEME, write_toy
 from support import kemrig, needs
 
-from kemrig import capture
+from kemrig.core import capture
 from kemrig.emulator import kernel
-from kemrig.platforms import serial_link
+from kemrig.platforms.cortex_m import serial_link
 
 NOISE = b"chatter\n" * (1 << 17)
 FLOOD = 3 * capture.WHOLE_BYTES // len(NOISE)

@@ -12,16 +12,16 @@ from m4_board import SCHEME, write_toy
 from support import ROOT, environment, kemrig, needs, speed_rows, write_variant
 from unicorn import arm_const
 
-from kemrig.build import build
-from kemrig.catalog import Catalog
+from kemrig.building.build import build
+from kemrig.core.values import Config
+from kemrig.core.workspace import Workspace
 from kemrig.emulator.m4.processor import CortexM4
-from kemrig.hosts import read_host
-from kemrig.model import Config
-from kemrig.platforms import serial_link
-from kemrig.platforms.flashed import FlashedBoard, openocd_command
-from kemrig.platforms.mps2 import Mps2
-from kemrig.protocol import Job, Runner, RunnerFailed
-from kemrig.workspace import Workspace
+from kemrig.platforms.cortex_m import serial_link
+from kemrig.platforms.cortex_m.flashed import FlashedBoard, openocd_command
+from kemrig.platforms.cortex_m.mps2 import Mps2
+from kemrig.platforms.hosts import read_host
+from kemrig.runner.protocol import Job, Runner, RunnerFailed
+from kemrig.variants.catalog import Catalog
 
 needs_qemu = needs("qemu-system-arm")
 needs_gcc = needs("arm-none-eabi-gcc")

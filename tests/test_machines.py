@@ -6,12 +6,12 @@ import subprocess
 import pytest
 from support import ROOT
 
-from kemrig.build import build
-from kemrig.catalog import Catalog
-from kemrig.model import Config
+from kemrig.building.build import build
+from kemrig.core.values import Config
+from kemrig.core.workspace import Workspace
 from kemrig.platforms import probe
 from kemrig.platforms.native import Native
-from kemrig.workspace import Workspace
+from kemrig.variants.catalog import Catalog
 
 A53, A72 = ("0xd03", 381, "fp asimd"), ("0xd08", 1024, "fp asimd aes")
 

@@ -10,13 +10,14 @@ from pathlib import Path
 import pytest
 from support import kemrig, mutated, speed_rows, write_variant
 
-from kemrig import counters, sampling
-from kemrig.model import Image, Machine
-from kemrig.operations import Operation
+from kemrig.core.values import Image, Machine
+from kemrig.measuring import sampling
 from kemrig.platforms import probe
 from kemrig.platforms.base import Conditions, Platform, Transcript
-from kemrig.protocol import Job, Runner, RunnerFailed
-from kemrig.statistics import median_uncertainty
+from kemrig.primitives.operations import Operation
+from kemrig.runner import counters
+from kemrig.runner.protocol import Job, Runner, RunnerFailed
+from kemrig.runs.statistics import median_uncertainty
 
 MULTIPLIERS = ["neon-good-rader-bruun", "neon-good-schonhage-bruun", "neon-good-thomas"]
 

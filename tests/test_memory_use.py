@@ -6,16 +6,16 @@ import pytest
 import toy_kem
 from support import ROOT, kemrig, needs
 
-from kemrig import operations
-from kemrig.build import build
-from kemrig.calls import Case, call
-from kemrig.catalog import Catalog
-from kemrig.model import Config
-from kemrig.platforms.cortex_m4 import EmulatedM4
+from kemrig.building.build import build
+from kemrig.core.values import Config
+from kemrig.core.workspace import Workspace
+from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
 from kemrig.platforms.native import Native
-from kemrig.protocol import Job, Runner, RunnerFailed
-from kemrig.workspace import Workspace
+from kemrig.primitives import operations
+from kemrig.runner.calls import Case, call
+from kemrig.runner.protocol import Job, Runner, RunnerFailed
+from kemrig.variants.catalog import Catalog
 
 MIB = 1 << 20
 

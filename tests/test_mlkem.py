@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from kemrig import operations
-from kemrig.build import build
-from kemrig.calls import Case, call
+from kemrig.building.build import build
+from kemrig.core.workspace import Workspace
 from kemrig.plan import Selection, planned
-from kemrig.protocol import Runner
-from kemrig.workspace import Workspace
+from kemrig.primitives import operations
+from kemrig.runner.calls import Case, call
+from kemrig.runner.protocol import Runner
 
 Q, N = 3329, 256
 pytestmark = pytest.mark.parametrize("variant", ["ref", "neon"])

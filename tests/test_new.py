@@ -8,10 +8,10 @@ import subprocess
 import pytest
 from support import ROOT, kemrig, needs, write_variant
 
-from kemrig import new
-from kemrig.catalog import Catalog
-from kemrig.errors import UsageError
-from kemrig.workspace import Workspace
+from kemrig.core.errors import UsageError
+from kemrig.core.workspace import Workspace
+from kemrig.variants import new
+from kemrig.variants.catalog import Catalog
 
 ONLY_THE_PRODUCT = """
 #include "poly.h"

@@ -15,12 +15,12 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, x25519
 from sshd import needs_sshd, sshd
 from support import ROOT
 
-from kemrig import operations
-from kemrig.build import build
-from kemrig.calls import Case, call
+from kemrig.building.build import build
+from kemrig.core.workspace import Workspace
 from kemrig.plan import Selection, planned
-from kemrig.protocol import Runner
-from kemrig.workspace import Workspace
+from kemrig.primitives import operations
+from kemrig.runner.calls import Case, call
+from kemrig.runner.protocol import Runner
 
 pytestmark = needs_sshd
 

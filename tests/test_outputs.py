@@ -10,8 +10,8 @@ import pytest
 from runs import BOARD, measurement, saved
 from support import KEMRIG, ROOT, environment, kemrig
 
-from kemrig import outputs
-from kemrig.errors import UsageError
+from kemrig.core.errors import UsageError
+from kemrig.report import outputs
 
 QUICK_TEST = ("test", "ntrulpr653", "--variant", "ref", "-p", "native")
 

@@ -16,9 +16,11 @@ from hypothesis import strategies as st
 from support import ROOT, needs_avx2
 from unicorn import arm_const
 
-COMMON = ROOT / "common"
+from tools.layout import common_path, find
+
+COMMON = common_path()
 CROSS = "aarch64-linux-gnu-gcc"
-WARNED = ["-Wall", "-Wextra", "-Werror", f"-I{COMMON}"]
+WARNED = ["-Wall", "-Wextra", "-Werror", *(f"-I{folder}" for folder in COMMON)]
 SLOTS = ["sha512_blocks.c", "aes_stream.c", "keccak_f1600.c", "sort.c"]
 SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c", "fips202x2.c"]
 # Directory of its own slot files, compiler, its flags, and the CPU that QEMU emulates.
@@ -105,10 +107,10 @@ class Driver:
         for tool in [compiler, *emulator[:1]]:
             if not shutil.which(tool):
                 pytest.skip(f"{tool} is not installed")
-        own = [f"{slots}/{name}" if (COMMON / slots / name).exists() else name for name in SLOTS]
-        sources = [*SOURCES, *own]
+        folders = [*(folder / slots for folder in COMMON), *COMMON]
+        sources = [*SOURCES, *SLOTS]
         command = [compiler, *WARNED, "-std=c11", "-O2", *flags]
-        paths = [ROOT / "tests/drivers/primitives.c", *(COMMON / name for name in sources)]
+        paths = [ROOT / "tests/drivers/primitives.c", *(find(folders, name) for name in sources)]
         subprocess.run([*command, "-c", *paths], cwd=directory, check=True, timeout=300)
         self.objects = sorted(directory.glob("*.o"))
         image = directory / "driver"
@@ -279,7 +281,10 @@ class CortexM4:
     REGION = 1 << 21  # the code has the first, the stack the third, and buffers every other one
 
     def __init__(self, level, image):
-        sources = [COMMON / "sha512.c", *sorted((COMMON / "m4").glob("*.[cS]"))]
+        sources = [
+            find(COMMON, "sha512.c"),
+            *sorted(p for d in COMMON for p in d.glob("m4/*.[cS]")),
+        ]
         command = [self.COMPILER, *self.FLAGS, level, *WARNED]
         link = ["-nostartfiles", "-Wl,--entry=0", "-o", image]
         subprocess.run([*command, *sources, *link], check=True, timeout=300)

@@ -9,10 +9,10 @@ import pytest
 from sshd import needs_sshd, sshd
 from support import ROOT, kemrig, mutated, needs, speed_rows, write_variant
 
-from kemrig.catalog import Catalog
-from kemrig.profile.hooked import HookCost, median_tree
-from kemrig.profile.tree import REMAINDER, Call
-from kemrig.workspace import Workspace
+from kemrig.core.workspace import Workspace
+from kemrig.measuring.profile.hooked import HookCost, median_tree
+from kemrig.measuring.profile.tree import REMAINDER, Call
+from kemrig.variants.catalog import Catalog
 
 NEON = ("sntrup761", "--variant", "neon-good-thomas", "-p", "emu-a72")
 QUICK = ("ntrulpr653", "--operation", "enc", "--counter", "clock", "--budget", "0.1")

@@ -7,7 +7,7 @@ import pytest
 from runs import measurement, run, saved
 from support import ROOT, environment
 
-from kemrig.errors import KemrigError
+from kemrig.core.errors import KemrigError
 from tools import publish
 
 

@@ -62,7 +62,9 @@ def line_of(path, text):
 def test_deleting_a_reduction_from_the_source_names_the_line_that_overflows(tmp_path):
     main, rows = FAMILY / "neon/good_thomas.c", tmp_path / "rows.c"
     text = (FAMILY / "neon/good_thomas_rows.c").read_text()
-    text = text.replace('"good_thomas', '"neon/good_thomas').replace("mod32_reduce(v[0])", "v[0]")
+    text = text.replace('"good_thomas_rows', '"neon/good_thomas_rows').replace(
+        "mod32_reduce(v[0])", "v[0]"
+    )
     rows.write_text(text)
     failure = Prover(Multiplier.of_files((main, rows)), tmp_path).prove().failure
     assert "may not fit int32" in failure
@@ -87,7 +89,7 @@ def test_a_lazy_sum_that_outgrows_32_bits_is_found(tmp_path):
     changed = tmp_path / "ntt.c"
     product = "mod32_montgomery(low, high)"
     text = mutated("families/saber/neon/ntt.c", product, f"vshlq_n_s32({product}, 1)")
-    changed.write_text(text.replace('"ntt_tables.h"', '"neon/ntt_tables.h"'))
+    changed.write_text(text)
     failure = Prover(replace(multiplier, sources=(changed,)), tmp_path).prove().failure
     assert "may not fit int32" in failure
     assert "(saber_ntt_inverse)" in failure

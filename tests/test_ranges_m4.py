@@ -5,8 +5,8 @@ import re
 import pytest
 from support import ROOT, needs
 
+from tools.generate import m4
 from tools.ranges.prover import FAMILY, Multiplier, Prover, ToolError, m4_variants, multiplier_of
-from tools.tables import m4
 
 pytestmark = needs("arm-none-eabi-gcc")
 SOURCES = sorted(path for path in m4.outputs() if path.endswith(".S"))
@@ -39,7 +39,7 @@ def prover_of(tmp_path, text):
 
 
 def without_first_reduction(name, stage):
-    before, label, after = (FAMILY / "m4" / name).read_text().partition(f"\n{stage}:")
+    before, label, after = (FAMILY / "generated/m4" / name).read_text().partition(f"\n{stage}:")
     return before + label + re.sub(r"mls (\w+), \w+, \w+, (\w+)", r"mov \1, \2", after, count=1)
 
 

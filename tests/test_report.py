@@ -12,9 +12,9 @@ import pytest
 from runs import BOARD, EMULATOR, measurement, run, saved, timing, version_1
 from support import ROOT, kemrig, needs
 
-from kemrig import store
 from kemrig.report import cited, contents, latex, page, plots, pqm4, text, tidy
 from kemrig.report.rows import Collection, in_reading_order
+from kemrig.runs import store
 
 AWKWARD = r"=1+1|<b>*x*</b> [a](b) \input{x} 100% $_#&^~-- ö 漢"
 HOT = BOARD | {"hardware": BOARD["hardware"] | {"throttled": True}}

@@ -10,8 +10,8 @@ from runs import measurement, version_1
 from sshd import wait_until
 from support import KEMRIG, ROOT, environment, kemrig, needs, write_variant
 
-from kemrig import store
-from kemrig.errors import UsageError
+from kemrig.core.errors import UsageError
+from kemrig.runs import store
 
 FIXTURE = ROOT / "tests" / "data" / "run-v1.json"
 SMALL = ("ntrulpr653", "--variant", "ref", "-i", "1", "--nohashing")

@@ -3,9 +3,9 @@
 import pytest
 from support import ROOT, kemrig, needs
 
-from kemrig.catalog import Catalog
-from kemrig.compilers import THIS_ARCH
-from kemrig.workspace import Workspace
+from kemrig.building.compilers import THIS_ARCH
+from kemrig.core.workspace import Workspace
+from kemrig.variants.catalog import Catalog
 
 CATALOG = Catalog(Workspace(ROOT))
 ESSENTIAL = ("round-trip", "known-answers", "memory", "registers")

@@ -3,8 +3,8 @@
 import csv
 from pathlib import Path
 
-from kemrig.calibration import Calibration, Pair
 from kemrig.report import calibration as report
+from kemrig.runs.calibration import Calibration, Pair
 
 DIRECTORY = Path(__file__).resolve().parents[1] / "results" / "calibration"
 NOTES = [

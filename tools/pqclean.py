@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kemrig.errors import KemrigError, UsageError, unknown_name
+from kemrig.core.errors import KemrigError, UsageError, unknown_name
 
 # PQClean dropped most of round 3 before it gained ML-KEM, so no one snapshot has both.
 ROUND_3 = "pqcrypto-ntruprime@0.1.6"

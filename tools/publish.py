@@ -15,13 +15,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kemrig import store
-from kemrig.catalog import Catalog
-from kemrig.errors import KemrigError, UsageError, unknown_name
+from kemrig.core.errors import KemrigError, UsageError, unknown_name
+from kemrig.core.workspace import TREE, Workspace, write_atomically
 from kemrig.report import text, timings
 from kemrig.report.rows import Collection
 from kemrig.report.table import by_scheme
-from kemrig.workspace import TREE, Workspace, write_atomically
+from kemrig.runs import store
+from kemrig.variants.catalog import Catalog
 from tools import pqclean
 
 HEADLINE_SCHEMES = ("sntrup761", "ntrulpr761")

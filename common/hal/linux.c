@@ -31,12 +31,6 @@ int hal_pin(unsigned core)
     return 0;
 }
 
-int hal_lock(int descriptor)
-{
-    enum { EXCLUSIVE = 2, WITHOUT_WAITING = 4 };
-    return syscall(SYS_flock, (long)descriptor, (long)(EXCLUSIVE | WITHOUT_WAITING)) ? errno : 0;
-}
-
 int hal_open_pmu(void)
 {
     /* Type 0 and config 0 are hardware cycles. Naming the core picks its PMU on big.LITTLE. */

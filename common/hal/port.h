@@ -53,7 +53,6 @@ void hal_prepare_stacks(void); /* overflow.c */
 /* These return 0, or an errno value. */
 int hal_pin(unsigned core);
 int hal_open_counter(const char *name);
-int hal_lock(int descriptor); /* Linux only */
 
 /* How long the counter has been lent to someone else. A sample is good if this stood still. */
 uint64_t hal_counter_absence(void);

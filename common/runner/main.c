@@ -31,9 +31,6 @@ static const struct {
     {"profile", command_profile},
     {"hooks", command_hooks},
 #endif
-#ifdef __linux__
-    {"lock", command_lock},
-#endif
 };
 
 static void run_command(const char *name)

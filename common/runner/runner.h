@@ -60,7 +60,7 @@ void command_division(void), command_divisions(void);
 
 /* calls.c and timing.c */
 void command_call(void), command_watch(void);
-void command_lock(void), command_pin(void), command_counter(void), command_time(void);
+void command_pin(void), command_counter(void), command_time(void);
 
 /* stack.c */
 uint8_t *watched_stack_top(void);

@@ -20,15 +20,6 @@ void command_pin(void)
     record_setting("pin", hal_pin((unsigned)wire_number()));
 }
 
-#ifdef __linux__
-/* lock DESCRIPTOR: flock(2) on a file that the calling shell holds open, which BusyBox cannot do.
- */
-void command_lock(void)
-{
-    record_setting("lock", hal_lock((int)wire_number()));
-}
-#endif
-
 /* counter NAME */
 void command_counter(void)
 {

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from kemrig import compilers, counters
-from kemrig.build import build
-from kemrig.catalog import Catalog
-from kemrig.errors import KemrigError
-from kemrig.model import Config
+from kemrig.building import compilers
+from kemrig.building.build import build
+from kemrig.core.errors import KemrigError
+from kemrig.core.values import Config
+from kemrig.core.workspace import Workspace
 from kemrig.platforms import BUILT_IN
 from kemrig.platforms.base import Conditions, Platform
-from kemrig.protocol import Runner
-from kemrig.workspace import Workspace
+from kemrig.runner import counters
+from kemrig.runner.protocol import Runner
+from kemrig.variants.catalog import Catalog
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from kemrig import compilers, platforms, process
-from kemrig.catalog import Catalog, Entry
-from kemrig.errors import BuildError, KemrigError, TargetError, UsageError, unknown_name
-from kemrig.model import Config, Variant
+from kemrig import platforms
+from kemrig.building import compilers
+from kemrig.core import process
+from kemrig.core.errors import BuildError, KemrigError, TargetError, UsageError, unknown_name
+from kemrig.core.values import Config, Variant
+from kemrig.core.workspace import Workspace
 from kemrig.platforms.base import Platform
-from kemrig.platforms.board import BuildingBoard
-from kemrig.store import Gap, Toolchain
-from kemrig.workspace import Workspace
+from kemrig.platforms.ssh.board import BuildingBoard
+from kemrig.runs.store import Gap, Toolchain
+from kemrig.variants.catalog import Catalog, Entry
 
 log = logging.getLogger(__name__)
 

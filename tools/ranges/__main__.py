@@ -6,8 +6,8 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
+from tools.layout import ROOT
 from tools.ranges.prover import (
-    ROOT,
     Multiplier,
     Prover,
     ToolError,

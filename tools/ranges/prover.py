@@ -12,9 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from tools.layout import ROOT, common_path, described, find
 from tools.ranges import avx2, neon, thumb
 
-ROOT = Path(__file__).resolve().parents[2]
 NATIVE = Path(__file__).resolve().parent / "native"
 FAMILY = ROOT / "families" / "ntruprime"
 HEADERS = {"arm_neon.h": neon.header, "immintrin.h": avx2.header}
@@ -108,10 +108,10 @@ def _relative(place: str) -> str:
 @functools.cache
 def multiplier_of(directory: Path) -> Multiplier:
     """The sources that a variant's Makefile lists in PROVED."""
-    lines = _output("make", "-s", "-C", directory, "describe").splitlines()
-    values = dict(line.split("=", 1) for line in lines if "=" in line)
+    values = described(directory)
     family = ROOT / "families" / values["FAMILY"]
-    sources = tuple((family / name).resolve() for name in values["PROVED"].split())
+    folders = [directory / folder for folder in values["FAMILY_PATH"].split()]
+    sources = tuple(find(folders, name) for name in values["PROVED"].split())
     defines = tuple(word.removeprefix("-D") for word in values["DEFINES"].split())
     return Multiplier(sources, defines, family)
 
@@ -191,7 +191,9 @@ class Prover:
     def __init__(self, multiplier: Multiplier, directory: Path) -> None:
         runtime = runtime_directory()
         flags = [*CFLAGS, *(f"-D{define}" for define in multiplier.defines)]
-        flags += [f"-I{path}" for path in (runtime, NATIVE, ROOT / "common", multiplier.family)]
+        family = multiplier.family
+        flags += [f"-I{path}" for path in (runtime, NATIVE, *common_path())]
+        flags += [f"-I{family}", f"-I{family / 'generated'}"]
         objects = [directory / f"{index}.o" for index in range(len(multiplier.sources))]
         for source, target in zip(multiplier.sources, objects, strict=True):
             if source.suffix == ".S":

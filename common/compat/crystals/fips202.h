@@ -2,7 +2,7 @@
 #ifndef KEMRIG_CRYSTALS_FIPS202_H
 #define KEMRIG_CRYSTALS_FIPS202_H
 
-#include "../../keccak.h"
+#include "../../keccak/keccak.h"
 
 typedef kemrig_keccak keccak_state;
 

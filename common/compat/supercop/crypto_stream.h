@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "../../aes.h"
+#include "../../aes/aes.h"
 
 #define crypto_stream_aes256ctr_KEYBYTES 32
 #define crypto_stream_aes256ctr_NONCEBYTES 16

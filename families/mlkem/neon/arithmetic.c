@@ -1,8 +1,8 @@
 /* Sums, and products in the NTT domain. A row's base products accumulate in 32 bits, below
  * 2K Q^2, and are reduced once. tools/ranges proves the bounds. */
 #include "field.h"
+#include "neon/ntt_tables.h"
 #include "neon/wide.h"
-#include "ntt_tables.h"
 
 /* In: below 2^29. Out: within +-HALF_Q. */
 INLINE int16x8_t wide_residue(wide_sum x)

@@ -8,7 +8,7 @@
  * A forward layer adds less than Q to the bound, so nothing is reduced before the end. An inverse
  * layer doubles it, so some sums are reduced between the passes. tools/ranges proves both. */
 #include "field.h"
-#include "ntt_tables.h"
+#include "neon/ntt_tables.h"
 
 /* (a, b) <- (a + w*b, a - w*b) on vectors `distance` apart, with a twiddle for each group. */
 INLINE void ntt_layer(int16x8_t v[8], size_t distance, const twiddle *w)

@@ -2,9 +2,9 @@
  * once, and their output is parsed where it lies in the states. */
 #include <string.h>
 
-#include "gather_tables.h"
 #include "keccak.h"
 #include "neon/bit_lanes.h"
+#include "neon/gather_tables.h"
 #include "poly.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The NTT and its products (FIPS 203, section 4.3). Every result is centred at once. */
 #include "poly.h"
+#include "ref/zeta_tables.h"
 #include "residue.h"
-#include "zeta_tables.h"
 
 void ntt(poly *f)
 {

@@ -1,6 +1,6 @@
 /* Products modulo x^16 - w, over 2^16. Two products share each Toeplitz matrix, and a factor x
  * costs nothing. */
-#include "jump_tables.h"
+#include "avx2/jump_tables.h"
 #include "simd/jump.h"
 #include "toeplitz.h"
 

@@ -12,10 +12,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "avx2/truncated_rader_tables.h"
 #include "poly.h"
 #include "simd/rader17_tables.h"
 #include "toeplitz.h"
-#include "truncated_rader_tables.h"
 
 _Static_assert(P == 761, "the product must fit 1536 coefficients");
 

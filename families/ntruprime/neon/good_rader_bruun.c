@@ -11,7 +11,7 @@
 #include "good_rader_bruun.h"
 
 #include "fold.h"
-#include "good_rader_bruun_tables.h"
+#include "neon/good_rader_bruun_tables.h"
 #include "poly.h"
 
 _Static_assert(P == 761, "the product must fit 1536 coefficients");

@@ -4,7 +4,7 @@
  * where it lies: a vector then holds one coefficient of all eight.
  */
 #include "good_rader_bruun.h"
-#include "good_rader_bruun_tables.h"
+#include "neon/good_rader_bruun_tables.h"
 #include "neon/transpose.h"
 
 enum {

@@ -3,7 +3,7 @@
 #define NTRUPRIME_NEON_GOOD_SCHONHAGE_BRUUN_H
 
 #include "bruun.h"
-#include "good_schonhage_bruun_tables.h"
+#include "neon/good_schonhage_bruun_tables.h"
 
 _Static_assert(P == 761 && Q == 4591, "the roots and the bounds are those of this ring");
 

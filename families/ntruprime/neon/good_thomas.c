@@ -16,8 +16,8 @@
  * `python -m tools.ranges` proves that nothing overflows, and prints each stage's bound.
  */
 #include "good_thomas_rows.h"
-#include "good_thomas_tables.h"
 #include "mod16.h"
+#include "neon/good_thomas_tables.h"
 #include "neon/mod32.h"
 #include "poly.h"
 

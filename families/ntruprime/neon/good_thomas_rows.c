@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-#include "good_thomas_tables.h"
+#include "neon/good_thomas_tables.h"
 #include "neon/mod32.h"
 
 enum { GT_EXTRA_LAYERS = GT_LAYERS - 7 }; /* beyond the split's one and two passes of three */

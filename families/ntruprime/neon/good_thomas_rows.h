@@ -2,7 +2,7 @@
 #ifndef NTRUPRIME_NEON_GOOD_THOMAS_ROWS_H
 #define NTRUPRIME_NEON_GOOD_THOMAS_ROWS_H
 
-#include "good_thomas_tables.h"
+#include "neon/good_thomas_tables.h"
 
 enum {
     GT_COLUMNS = 1 << GT_LAYERS,

@@ -2,7 +2,7 @@
  * the pair (w a, a). Two products share these shifts, and a factor x costs nothing. */
 #include <stddef.h>
 
-#include "jump_tables.h"
+#include "neon/jump_tables.h"
 #include "simd/jump.h"
 
 typedef struct {

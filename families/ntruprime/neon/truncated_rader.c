@@ -13,8 +13,8 @@
 
 #include <stddef.h>
 
+#include "neon/truncated_rader_tables.h"
 #include "poly.h"
-#include "truncated_rader_tables.h"
 
 _Static_assert(P == 761, "the product must fit 1536 coefficients");
 

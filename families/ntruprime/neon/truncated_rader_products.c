@@ -9,9 +9,9 @@
  */
 #include <stddef.h>
 
+#include "neon/truncated_rader_tables.h"
 #include "toeplitz.h"
 #include "truncated_rader.h"
-#include "truncated_rader_tables.h"
 
 enum { TRADER_FIRST_CELL = 3, TRADER_LAST_CELL = 50 };
 

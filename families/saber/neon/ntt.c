@@ -7,7 +7,7 @@
  * A ring is then one vector, so nothing is transposed. A row's base products are summed in 64 bits,
  * and transformed back once. Nothing else is reduced: tools/ranges proves that nothing overflows.
  */
-#include "ntt_tables.h"
+#include "neon/ntt_tables.h"
 
 #include "neon/mod32.h"
 #include "poly.h"

@@ -8,9 +8,9 @@
  * The secret is evaluated once. A row's products are summed in the batches, and interpolated once.
  * Lanes hold any value and may wrap: nothing divides but the last shift, by the 2^3 that Toom-4
  * leaves over, and so the 13 bits that remain are exact. */
+#include "neon/toom_cook_tables.h"
 #include "neon/transpose.h"
 #include "poly.h"
-#include "toom_cook_tables.h"
 #include "toom_points.h"
 
 enum { WAYS = 4, POINTS = 2 * WAYS - 1, BATCHES = 8 };

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kemrig.calls import Case
 from kemrig.checks.subject import (
     Finding,
     NotApplicable,
@@ -11,6 +10,7 @@ from kemrig.checks.subject import (
     differing_element,
     first_difference,
 )
+from kemrig.runner.calls import Case
 
 
 def round_trip(subject: Subject) -> None:

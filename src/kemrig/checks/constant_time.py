@@ -1,11 +1,11 @@
 """Compares the emulator's traces of the compiled code across secrets."""
 
-from kemrig.calls import call, job_for
 from kemrig.checks.secrets import comparable, indistinguishable, leak
 from kemrig.checks.subject import NotApplicable, Subject
-from kemrig.platforms.cortex_m4 import EmulatedM4
+from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.emulated import Embedded, EmulatedA72
-from kemrig.protocol import Runner
+from kemrig.runner.calls import call, job_for
+from kemrig.runner.protocol import Runner
 
 _WHAT = {
     "branch": "a branch",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from kemrig.calls import Case, add_case, outcomes_of
 from kemrig.checks.binary import Binary
 from kemrig.checks.secrets import comparable, indistinguishable, leak
 from kemrig.checks.subject import NotApplicable, Subject
-from kemrig.protocol import Job
+from kemrig.runner.calls import Case, add_case, outcomes_of
+from kemrig.runner.protocol import Job
 
 # In the order of the kernel's signal frame, each with the names of its low parts.
 _REGISTERS = [

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kemrig import operations
-from kemrig.calls import Case, Outcome
 from kemrig.checks.subject import NotApplicable, Reference, Subject
-from kemrig.operations import Operand, Operation
-from kemrig.protocol import Placement
+from kemrig.primitives import operations
+from kemrig.primitives.operations import Operand, Operation
+from kemrig.runner.calls import Case, Outcome
+from kemrig.runner.protocol import Placement
 
 Values = NDArray[np.int64]
 

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 
-from kemrig.calls import Case, Outcome
 from kemrig.checks.behaviour import altered
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
-from kemrig.protocol import Job, Runner
+from kemrig.runner.calls import Case, Outcome
+from kemrig.runner.protocol import Job, Runner
 
 _BATCH = 10  # counts in one execution
 

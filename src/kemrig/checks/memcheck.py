@@ -13,14 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from kemrig import operations, process
-from kemrig.calls import Case, add_case
+from kemrig.building.compilers import THIS_ARCH
 from kemrig.checks.secrets import keypair_allowance, leak, public_part
 from kemrig.checks.subject import Finding, NotApplicable, Subject
-from kemrig.compilers import THIS_ARCH
+from kemrig.core import process
+from kemrig.core.workspace import TREE
 from kemrig.platforms.exits import transcript_of
-from kemrig.protocol import Job, RunnerFailed
-from kemrig.workspace import TREE
+from kemrig.primitives import operations
+from kemrig.runner.calls import Case, add_case
+from kemrig.runner.protocol import Job, RunnerFailed
 
 ARM64_DIRECTORY = "arm64-valgrind"  # in the build directory
 _OPTIONS = (

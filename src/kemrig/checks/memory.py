@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from kemrig.calls import Outcome
 from kemrig.checks.subject import Finding, Subject, differing_element
-from kemrig.protocol import Placement
+from kemrig.runner.calls import Outcome
+from kemrig.runner.protocol import Placement
 
 # In the order of the runner's bits.
 _CALLEE_SAVED = {

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kemrig.calls import Case, Outcome, call
 from kemrig.checks.behaviour import altered, garbage
 from kemrig.checks.subject import Finding, Reference, Subject
-from kemrig.protocol import Runner
+from kemrig.runner.calls import Case, Outcome, call
+from kemrig.runner.protocol import Runner
 
 _SAMPLES = 24
 _TAG_BYTES = 64  # a part this short is a hash: only the comparison notices a change to it

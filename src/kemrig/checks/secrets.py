@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from kemrig.calls import Case, Outcome
 from kemrig.checks.behaviour import altered
 from kemrig.checks.subject import Finding, Subject
+from kemrig.runner.calls import Case, Outcome
 
 _KEY_HASH_BYTES = 32
 

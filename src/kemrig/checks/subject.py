@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from kemrig import operations
-from kemrig.calls import Case, Outcome, call
 from kemrig.checks.binary import Binary
-from kemrig.model import Variant
-from kemrig.operations import Operand, Operation
+from kemrig.core.values import Variant
+from kemrig.core.workspace import Workspace
 from kemrig.plan import Cell
-from kemrig.protocol import Runner
-from kemrig.workspace import Workspace
+from kemrig.primitives import operations
+from kemrig.primitives.operations import Operand, Operation
+from kemrig.runner.calls import Case, Outcome, call
+from kemrig.runner.protocol import Runner
 
 
 class Finding(Exception):

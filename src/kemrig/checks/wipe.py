@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kemrig.calls import Outcome
 from kemrig.checks.secrets import indistinguishable
 from kemrig.checks.subject import Finding, Subject
+from kemrig.runner.calls import Outcome
 
 
 def _numbered(prefix: str, count: int, size: int) -> dict[str, int]:

@@ -6,9 +6,9 @@ import sys
 
 import typer
 
-from kemrig import process
 from kemrig.cli import bench, console, inspect, profile, report, share, test
-from kemrig.errors import KemrigError
+from kemrig.core import process
+from kemrig.core.errors import KemrigError
 
 app = typer.Typer(
     help="Test and benchmark post-quantum KEMs on boards, emulators and this machine.",

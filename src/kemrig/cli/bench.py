@@ -9,7 +9,7 @@ from typer import Option
 
 from kemrig.cli import console
 from kemrig.cli.selecting import Timeout, selecting
-from kemrig.errors import UsageError
+from kemrig.core.errors import UsageError
 
 if TYPE_CHECKING:
     from kemrig.plan import Selection
@@ -46,14 +46,14 @@ def speed(
     timeout: Timeout = 120,
 ) -> None:
     """Compare variants in a table; sntrup761 and ntrulpr761 unless you name schemes."""
-    from kemrig.journal import Journal
-    from kemrig.measure import Request, measure
+    from kemrig.core.workspace import Workspace
+    from kemrig.measuring.bench import Request, measure
+    from kemrig.measuring.journal import Journal
+    from kemrig.measuring.sampling import Policy
     from kemrig.plan import planned
     from kemrig.report import contents, text, tidy
     from kemrig.report.rows import Collection
-    from kemrig.sampling import Policy
-    from kemrig.store import Source
-    from kemrig.workspace import Workspace
+    from kemrig.runs.store import Source
 
     policy = Policy(iterations, budget=budget, keep_throttled=keep_throttled)
     request = Request(every_kernel=kernels, counter=counter, policy=policy, timeout=timeout)
@@ -84,13 +84,13 @@ def bench(
     timeout: Timeout = 120,
 ) -> None:
     """Measure everything, store the run under results/, and print it as Markdown."""
-    from kemrig.journal import resumable
-    from kemrig.measure import Request, measure
+    from kemrig.core.workspace import Workspace
+    from kemrig.measuring.bench import Request, measure
+    from kemrig.measuring.journal import resumable
+    from kemrig.measuring.sampling import Policy
     from kemrig.plan import planned
     from kemrig.report import contents, text
     from kemrig.report.rows import Collection
-    from kemrig.sampling import Policy
-    from kemrig.workspace import Workspace
 
     if output and output.exists():
         raise UsageError(f"{output} exists, and runs are never overwritten", "choose another name")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from kemrig import terminal
-from kemrig.errors import KemrigError
+from kemrig.core import terminal
+from kemrig.core.errors import KemrigError
 
 if TYPE_CHECKING:
     from rich.status import Status

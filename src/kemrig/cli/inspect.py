@@ -16,8 +16,8 @@ def list_variants(
     as_json: Annotated[bool, Option("--json", help="Print rows as JSON.")] = False,
 ) -> None:
     """List the schemes and their variants."""
-    from kemrig.catalog import Catalog
-    from kemrig.workspace import Workspace
+    from kemrig.core.workspace import Workspace
+    from kemrig.variants.catalog import Catalog
 
     entries = Catalog(Workspace()).entries
     if as_json:
@@ -37,9 +37,9 @@ def doctor(
     timeout: Timeout = 30,
 ) -> None:
     """Try a platform from end to end, and say how to mend what does not work."""
+    from kemrig.core.workspace import Workspace
     from kemrig.doctor import examine, platform_names
     from kemrig.platforms import choose
-    from kemrig.workspace import Workspace
 
     workspace = Workspace()
     failed = False

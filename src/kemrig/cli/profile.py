@@ -9,7 +9,7 @@ from typer import Option
 from kemrig.cli import console
 from kemrig.cli.bench import Budget, Counter
 from kemrig.cli.selecting import Names, Timeout, selecting
-from kemrig.errors import KemrigError, TargetError, UsageError
+from kemrig.core.errors import KemrigError, TargetError, UsageError
 
 if TYPE_CHECKING:
     from kemrig.plan import Selection
@@ -34,12 +34,12 @@ def profile(
     timeout: Timeout = 120,
 ) -> None:
     """Show each operation's call tree, and on an emulator write a flame graph."""
-    from kemrig import outputs
-    from kemrig.measure import Request
+    from kemrig.core.workspace import Workspace
+    from kemrig.measuring.bench import Request
+    from kemrig.measuring.profile import flame, tables, take
+    from kemrig.measuring.sampling import Policy
     from kemrig.plan import planned
-    from kemrig.profile import flame, tables, take
-    from kemrig.sampling import Policy
-    from kemrig.workspace import Workspace
+    from kemrig.report import outputs
 
     if not (selection.schemes or selection.impls):
         raise UsageError("profile needs a scheme", "name one; `kemrig list` shows them all")

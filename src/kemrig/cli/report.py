@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from kemrig.cli import console
-from kemrig.errors import UsageError, unknown_name
+from kemrig.core.errors import UsageError, unknown_name
 
 if TYPE_CHECKING:
     from kemrig.report.plots import Plot
@@ -33,10 +33,10 @@ def report(
     ] = None,
 ) -> None:
     """Make tables and plots from stored runs; all of results/ unless you name some."""
-    from kemrig import outputs, store
-    from kemrig.report import cited
+    from kemrig.core.workspace import Workspace
+    from kemrig.report import cited, outputs
     from kemrig.report.rows import Collection, in_reading_order
-    from kemrig.workspace import Workspace
+    from kemrig.runs import store
 
     if form not in FORMATS:
         raise unknown_name("format", form, FORMATS)
@@ -83,7 +83,7 @@ def _rendered(form: str, rows: "Sequence[Row]", plots: "Sequence[Plot]") -> str:
 
 
 def _write_plots(plots: "Sequence[Plot]", directory: Path, inputs: Sequence[Path]) -> None:
-    from kemrig import outputs
+    from kemrig.report import outputs
 
     files = {directory / f"{p.name}.{form}": data for p in plots for form, data in p.files.items()}
     for path in files:
@@ -104,9 +104,9 @@ def compare(
     ] = False,
 ) -> None:
     """Compare two runs in Markdown; exit 1 on a regression or failure, 2 with no verdict."""
-    from kemrig import compare as comparing
-    from kemrig import store
     from kemrig.report.changes import markdown
+    from kemrig.runs import compare as comparing
+    from kemrig.runs import store
 
     if not math.isfinite(threshold):
         raise UsageError(f"--threshold {threshold} is not a percentage", "write one such as 3")
@@ -125,8 +125,9 @@ def calibrate(
     ] = None,
 ) -> None:
     """Print the estimator's errors against a board's run of the same code, in Markdown."""
-    from kemrig import calibration, outputs, store
     from kemrig.report import calibration as rendering
+    from kemrig.report import outputs
+    from kemrig.runs import calibration, store
 
     form = plot.suffix[1:].lower() if plot else ""
     if plot:

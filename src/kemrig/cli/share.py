@@ -21,9 +21,9 @@ def export(
     ] = False,
 ) -> None:
     """Write a variant as one flat directory that GCC or Clang builds."""
-    from kemrig.catalog import Catalog
+    from kemrig.core.workspace import Workspace
     from kemrig.export import Options, export
-    from kemrig.workspace import Workspace
+    from kemrig.variants.catalog import Catalog
 
     catalog = Catalog(Workspace())
     options = Options(prefix, single_file, system_randombytes)
@@ -42,8 +42,8 @@ def new(
     ] = None,
 ) -> None:
     """Start a variant in this workspace, with its own copy of one kernel."""
-    from kemrig.new import create
-    from kemrig.workspace import Workspace
+    from kemrig.core.workspace import Workspace
+    from kemrig.variants.new import create
 
     workspace = Workspace()
     file = create(workspace, scheme, name, source, slot).relative_to(workspace.root)

@@ -10,11 +10,11 @@ from typer import Option
 
 from kemrig.cli import console
 from kemrig.cli.selecting import Names, Timeout, selecting
-from kemrig.errors import KemrigError, UsageError
+from kemrig.core.errors import KemrigError, UsageError
 
 if TYPE_CHECKING:
+    from kemrig.checks.suite import CellResult
     from kemrig.plan import Selection
-    from kemrig.suite import CellResult
 
 
 @selecting
@@ -36,11 +36,11 @@ def test(
     timeout: Timeout = 120,
 ) -> None:
     """Check behaviour, memory safety, the calling convention and constant time."""
-    from kemrig import junit as junit_xml
-    from kemrig import outputs
+    from kemrig.checks import junit as junit_xml
+    from kemrig.checks.suite import Options, Suite
+    from kemrig.core.workspace import Workspace
     from kemrig.plan import planned
-    from kemrig.suite import Options, Suite
-    from kemrig.workspace import Workspace
+    from kemrig.report import outputs
 
     options = Options(checks or (), seed, deep, sanitize, timeout, shard)
     if junit:

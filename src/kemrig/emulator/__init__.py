@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar, get_args
 
+from kemrig.core.errors import unknown_name
 from kemrig.emulator import divergence, library
 from kemrig.emulator.a72.parameters import PARAMETERS
 from kemrig.emulator.a72.processor import CortexA72
@@ -20,7 +21,6 @@ from kemrig.emulator.observers import AlignmentChecker, Digester, Logger, Observ
 from kemrig.emulator.processor import Processor
 from kemrig.emulator.results import Divergence, Execution, Node, Observe, Span
 from kemrig.emulator.symbols import Location, Symbols
-from kemrig.errors import unknown_name
 
 __all__ = [
     "PARAMETERS",

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Literal
 
+from kemrig.core.errors import TargetError
 from kemrig.emulator.hooks import LoggedEvent, Stop
 from kemrig.emulator.instruction import Event
 from kemrig.emulator.machine import Machine
 from kemrig.emulator.observers import Logger
 from kemrig.emulator.results import Divergence
 from kemrig.emulator.symbols import Symbols
-from kemrig.errors import TargetError
 
 _KINDS: dict[int, Literal["branch", "address", "division"]] = {
     Event.BRANCH: "branch",

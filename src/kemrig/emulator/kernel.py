@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 
-from kemrig.capture import Capture
+from kemrig.core.capture import Capture
 from kemrig.emulator.memory import PAGE, READ, WRITE, Memory
 
 # Numbers of Linux on AArch64, whatever the host.

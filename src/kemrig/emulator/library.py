@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kemrig import process
-from kemrig.errors import BuildError
+from kemrig.core import process
+from kemrig.core.errors import BuildError
 
 _HERE = Path(__file__).parent
 _TIMEOUT_SECONDS = 300

@@ -6,7 +6,7 @@ from pathlib import Path
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
-from kemrig.errors import TargetError
+from kemrig.core.errors import TargetError
 
 READ, WRITE, EXECUTE = 1, 2, 4  # the same in Linux and in Unicorn
 _MAPPED = 8

@@ -14,7 +14,7 @@ from elftools.common.exceptions import DWARFError, ELFError
 from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
 
-from kemrig.errors import TargetError
+from kemrig.core.errors import TargetError
 
 _NO_TYPE, _FUNCTION = 0, 2
 _LOCAL = 0

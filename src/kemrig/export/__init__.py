@@ -7,20 +7,20 @@ from pathlib import Path
 
 import jinja2
 
-from kemrig.build import build
-from kemrig.calls import Outcome
-from kemrig.catalog import Catalog, Entry
-from kemrig.errors import UsageError
+from kemrig.building.build import build
+from kemrig.core.errors import UsageError
+from kemrig.core.values import Config, Variant
+from kemrig.core.workspace import TREE, Workspace, write_atomically
 from kemrig.export import answers, provenance
 from kemrig.export.flatten import Flattener
 from kemrig.export.symbols import defined_globals
-from kemrig.model import Config, Variant
 from kemrig.plan import obstacle
 from kemrig.platforms import BUILT_IN
 from kemrig.platforms.base import Platform
 from kemrig.platforms.emulated import Embedded
-from kemrig.protocol import Runner
-from kemrig.workspace import TREE, Workspace, write_atomically
+from kemrig.runner.calls import Outcome
+from kemrig.runner.protocol import Runner
+from kemrig.variants.catalog import Catalog, Entry
 
 MANIFEST = "kemrig.sha256"
 _TEMPLATES = jinja2.Environment(

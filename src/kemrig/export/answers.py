@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, replace
 
-from kemrig.build import build
-from kemrig.calls import Case, Outcome, call
-from kemrig.catalog import Catalog
+from kemrig.building.build import build
 from kemrig.checks.behaviour import altered
 from kemrig.checks.known_answers import known_answers
 from kemrig.checks.subject import Finding, Subject, first_difference
-from kemrig.errors import KemrigError
-from kemrig.model import Config, Variant
-from kemrig.operations import kem_operations
+from kemrig.core.errors import KemrigError
+from kemrig.core.values import Config, Variant
 from kemrig.plan import Cell, obstacle
 from kemrig.platforms.base import Platform
 from kemrig.platforms.native import Native
-from kemrig.protocol import Runner
+from kemrig.primitives.operations import kem_operations
+from kemrig.runner.calls import Case, Outcome, call
+from kemrig.runner.protocol import Runner
+from kemrig.variants.catalog import Catalog
 
 TIMEOUT = 300
 KEYPAIR_SEED, ENC_SEED = 1, 2  # of the runner's cheap generator, which the self-test repeats

@@ -1,8 +1,8 @@
 """Which commits an export came from."""
 
-from kemrig.journal import source_of
-from kemrig.store import Source
-from kemrig.workspace import TREE, Workspace
+from kemrig.core.workspace import TREE, Workspace
+from kemrig.measuring.journal import source_of
+from kemrig.runs.store import Source
 
 
 def kemrig_commit() -> str:

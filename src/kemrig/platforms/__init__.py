@@ -1,16 +1,16 @@
 """The places where runners execute."""
 
-from kemrig.compilers import THIS_ARCH
-from kemrig.errors import UsageError, unknown_name
-from kemrig.hosts import FlashedHost, Host, host_files, read_host, validated
+from kemrig.building.compilers import THIS_ARCH
+from kemrig.core.errors import UsageError, unknown_name
+from kemrig.core.workspace import Workspace
 from kemrig.platforms.base import Platform
-from kemrig.platforms.board import Board, BuildingBoard
-from kemrig.platforms.cortex_m4 import EmulatedM4
+from kemrig.platforms.cortex_m.base import EmulatedM4
+from kemrig.platforms.cortex_m.flashed import FlashedBoard
+from kemrig.platforms.cortex_m.mps2 import Mps2
 from kemrig.platforms.emulated import EmulatedA72, Qemu, QemuWithCrypto
-from kemrig.platforms.flashed import FlashedBoard
-from kemrig.platforms.mps2 import Mps2
+from kemrig.platforms.hosts import FlashedHost, Host, host_files, read_host, validated
 from kemrig.platforms.native import Native
-from kemrig.workspace import Workspace
+from kemrig.platforms.ssh.board import Board, BuildingBoard
 
 BUILT_IN: dict[str, type[Platform]] = {
     kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto, EmulatedM4, Mps2)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from kemrig import compilers, make
-from kemrig.model import Compiler, Machine, Variant
+from kemrig.building import compilers, make
+from kemrig.core.process import Finished
+from kemrig.core.values import Compiler, Machine, Variant
 from kemrig.platforms.waiting import THIS_MACHINE
-from kemrig.process import Finished
 
 if TYPE_CHECKING:
     from kemrig.emulator import Span

@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
-from kemrig import process
-from kemrig.errors import UsageError
-from kemrig.model import Machine
+from kemrig.core import process
+from kemrig.core.errors import UsageError
+from kemrig.core.values import Machine
 from kemrig.platforms.base import OPTIONAL_FEATURES, Observe, Platform, Transcript
 from kemrig.platforms.exits import transcript_of
 

@@ -2,8 +2,8 @@
 
 import signal
 
+from kemrig.core.process import Finished
 from kemrig.platforms.base import Transcript
-from kemrig.process import Finished
 
 STACK_OVERFLOW = "stack overflow: the limit is 8 MiB"  # as common/hal/port.h has it
 _MEANINGS = {

@@ -4,8 +4,9 @@ import contextlib
 import shutil
 from pathlib import Path
 
-from kemrig import compilers, process
-from kemrig.model import Compiler
+from kemrig.building import compilers
+from kemrig.core import process
+from kemrig.core.values import Compiler
 from kemrig.platforms import probe
 from kemrig.platforms.base import Conditions, Observe, Platform, Transcript
 from kemrig.platforms.exits import transcript_of

@@ -2,7 +2,7 @@
 
 import re
 
-from kemrig.model import Machine
+from kemrig.core.values import Machine
 from kemrig.platforms.base import Conditions
 
 MACHINE_SCRIPT = r"""

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from kemrig.errors import TargetError
+from kemrig.core.errors import TargetError
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 from statistics import median
 from typing import TYPE_CHECKING
 
-from kemrig.calibration import Calibration, Pair
 from kemrig.report.rows import grouped
 from kemrig.report.table import Cell, Line, Table, number, percentage, printable
 from kemrig.report.text import markdown_table
+from kemrig.runs.calibration import Calibration, Pair
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

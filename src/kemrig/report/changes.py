@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kemrig.compare import Change, Comparison
 from kemrig.report.rows import Place, Revision, Setup, Stamp, grouped
 from kemrig.report.table import ABSENT, Cell, Line, Table, condition, number, ratio
 from kemrig.report.text import escaped, markdown_table
-from kemrig.store import Gap, Run
+from kemrig.runs.compare import Change, Comparison
+from kemrig.runs.store import Gap, Run
 
 _HEADINGS = {
     "regression": "Regression beyond {:g}%",

@@ -9,8 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import cast, get_args
 
-from kemrig.errors import UsageError, unknown_name
-from kemrig.model import Origin, Unit
+from kemrig.core.errors import UsageError, unknown_name
+from kemrig.core.values import Origin, Unit
 from kemrig.report.rows import OPERATIONS, Figure, Identity, Kind, Place, Row, Setup
 
 SIZE_LIMIT = 1 << 20

@@ -13,11 +13,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from kemrig.core.workspace import plain_name
 from kemrig.report import canvas
 from kemrig.report.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
 from kemrig.report.rows import OPERATIONS, PRIMITIVES, History, Row, fastest, grouped
 from kemrig.report.table import STALE, Legend, by_place, condition, flagged, printable
-from kemrig.workspace import plain_name
 
 _STYLE = {
     "font.size": 8,

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, TypeVar
 
-from kemrig.catalog import REFERENCE_NAMES, reading_order
-from kemrig.statistics import Summary, summarise
-from kemrig.store import Gap, Measurement, Run, Timing
+from kemrig.runs.statistics import Summary, summarise
+from kemrig.runs.store import Gap, Measurement, Run, Timing
+from kemrig.variants.catalog import REFERENCE_NAMES, reading_order
 
 OPERATIONS = ("keypair", "enc", "dec")
 PRIMITIVES = {"sha2": "SHA-2", "sha3": "SHA-3", "aes": "AES", "randombytes": "randombytes"}

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from kemrig.report.rows import BYTES, Row
 from kemrig.report.table import printable
-from kemrig.statistics import summarise
-from kemrig.store import Run
+from kemrig.runs.statistics import summarise
+from kemrig.runs.store import Run
 
 COLUMNS = (
     *("scheme", "variant", "level", "kind", "operation", "value", "unit", "origin"),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kemrig.errors import UsageError, unknown_name
+from kemrig.core.errors import UsageError, unknown_name
 
 
 class Parameter(NamedTuple):

@@ -6,10 +6,10 @@ import capstone
 import unicorn
 from unicorn import arm_const as arm
 
+from kemrig.core.errors import unknown_name
 from kemrig.emulator.m4 import decode
 from kemrig.emulator.memory import Memory
 from kemrig.emulator.processor import Processor, Registers
-from kemrig.errors import unknown_name
 
 _STATE = (
     *range(arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R12 + 1),

@@ -1,0 +1,1 @@
+"""From sources to runners: compilers, Make, and the size of the code."""

@@ -1,0 +1,207 @@
+"""Runs the checks over a plan's cells."""
+
+import logging
+import re
+import shlex
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from kemrig.building.build import build, readable
+from kemrig.checks import CHECKS, JUDGE_EARLIER_CALLS, ONLY_FOR
+from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
+from kemrig.core import process
+from kemrig.core.errors import DoesNotFit, KemrigError, TargetError, UsageError, unknown_name
+from kemrig.core.values import Config
+from kemrig.plan import Cell, Plan, obstacle
+from kemrig.platforms.base import Platform
+from kemrig.platforms.cortex_m.base import EmulatedM4
+from kemrig.platforms.emulated import EmulatedA72, Qemu
+from kemrig.platforms.native import Native
+from kemrig.platforms.waiting import Locked
+from kemrig.runner.protocol import Runner, RunnerFailed
+
+log = logging.getLogger(__name__)
+
+Status = Literal["pass", "fail", "skip"]
+
+_BOTH_SANITIZERS = "sanitizers: ASan and UBSan"
+_TRAPS_ONLY = (
+    "sanitizers: UBSan alone, which traps without a message; "
+    "for ASan use --cc gcc with -p native or -p qemu-aarch64"
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    checks: Sequence[str] = ()
+    seed: int = 1
+    deep: bool = False
+    sanitize: bool = False
+    timeout: float = 120
+    shard: str = "1/1"
+
+    def __post_init__(self) -> None:
+        for name in self.checks:
+            if name not in CHECKS:
+                raise unknown_name("check", name, CHECKS)
+        shard = re.fullmatch(r"(\d{1,9})/(\d{1,9})", self.shard)
+        if not (shard and 1 <= int(shard[1]) <= int(shard[2])):
+            raise UsageError(f"--shard {self.shard} is not K/N", "write 1/4 to 4/4 for four parts")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    check: str
+    status: Status
+    seconds: float
+    message: str = ""
+    replay: str = ""
+
+
+@dataclass(frozen=True)
+class CellResult:
+    cell: Cell
+    verdicts: list[Verdict]
+    notes: Sequence[str] = ()
+
+    def having(self, status: Status) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.status == status]
+
+    @property
+    def status(self) -> Status:
+        return "fail" if self.having("fail") else "pass" if self.having("pass") else "skip"
+
+
+def _sanitized(cell: Cell) -> Cell:
+    """GCC's cross compiler brings ASan and a C library, and QEMU can run what links to them."""
+    compiler = cell.config.compiler
+    if isinstance(cell.platform, Qemu) and compiler.family == "gcc":
+        compiler = replace(compiler, target="hosted")
+    return replace(cell, config=replace(cell.config, compiler=compiler, instrument="sanitize"))
+
+
+class Suite:
+    def __init__(self, plan: Plan, options: Options) -> None:
+        self.plan, self.options = plan, options
+        cells = list(plan.cells)
+        if options.sanitize:
+            cells += [_sanitized(cell) for cell in cells]
+        part, parts = map(int, options.shard.split("/"))
+        self.cells = cells[part - 1 :: parts]
+        self._references: dict[str, Reference | str] = {}
+        self._turns = {cell.variant.scheme: threading.Lock() for cell in cells}
+        self._locked: dict[Platform, Locked] = {}  # waited for once, in vain
+        self._native = Native()
+        self._native.open()
+
+    def results(self) -> Iterator[CellResult]:
+        """As they finish."""
+        return (result for _, result in process.parallel(self._test_in_turn, self.cells))
+
+    def unmet(self, results: Sequence[CellResult]) -> list[KemrigError]:
+        """A skip is no pass: a check that was asked for by name has to run somewhere."""
+        verdicts = [verdict for result in results for verdict in result.verdicts]
+        return self.plan.wholly_dropped() + [
+            KemrigError(f"the check '{name}' was asked for, but wholly skipped")
+            for name in self.options.checks
+            if {verdict.status for verdict in verdicts if verdict.check == name} == {"skip"}
+        ]
+
+    def _checks(self, cell: Cell) -> list[str]:
+        arch = cell.platform.machine.arch
+        wanted = self.options.checks or [n for n in CHECKS if ONLY_FOR.get(n, arch) == arch]
+        return [name for name in CHECKS if name in wanted]
+
+    def _test_in_turn(self, cell: Cell) -> CellResult:
+        with cell.platform.reserved():
+            return self._test(cell)
+
+    def _test(self, cell: Cell) -> CellResult:
+        started = time.monotonic()
+        try:
+            if cell.platform in self._locked:
+                raise self._locked[cell.platform]
+            with cell.platform.building(self.options.timeout):
+                image = build(self.plan.workspace, cell.variant, cell.config, cell.platform)
+            reference = self._reference(cell.variant.scheme)
+        except Locked as error:
+            return CellResult(cell, [self._locked_out(cell, "build", error)])
+        except DoesNotFit as error:
+            self.plan.drop(cell, error.cause)
+            return CellResult(cell, [Verdict("build", "skip", 0, error.cause)])
+        except KemrigError as error:
+            return CellResult(cell, [self._failure(cell, "build", str(error), started)])
+        if isinstance(reference, Reference) and reference.runner.image == image:
+            reference = "this very build is the reference"
+        runner = Runner(cell.platform, image, self.options.timeout)
+        options = self.options
+        subject = Subject(self.plan.workspace, cell, runner, reference, options.seed, options.deep)
+        if cell.config.instrument:
+            has_asan = b"__asan_init" in image.path.read_bytes()
+            subject.note(_BOTH_SANITIZERS if has_asan else _TRAPS_ONLY)
+
+        log.info("testing %s", cell)
+        verdicts: list[Verdict] = []
+        abandoned = False
+        for name in self._checks(cell):
+            started = time.monotonic()
+            try:
+                if abandoned:
+                    raise NotApplicable("an earlier check hung or lost its platform")
+                with cell.platform.shared(self.options.timeout):
+                    CHECKS[name](subject)
+                verdicts.append(Verdict(name, "pass", time.monotonic() - started))
+            except Locked as error:
+                verdicts.append(self._locked_out(cell, name, error))
+                abandoned = True
+            except (NotApplicable, DoesNotFit) as reason:
+                verdicts.append(Verdict(name, "skip", time.monotonic() - started, str(reason)))
+            except (Finding, KemrigError) as error:
+                verdicts.append(self._failure(cell, name, str(error), started))
+                abandoned = (
+                    error.hung
+                    if isinstance(error, RunnerFailed)
+                    else isinstance(error, TargetError)
+                )
+        return CellResult(cell, verdicts, subject.notes)
+
+    def _locked_out(self, cell: Cell, check: str, error: Locked) -> Verdict:
+        """That fails the run, but says nothing against the variant."""
+        if cell.platform not in self._locked:
+            self._locked[cell.platform] = error
+            self.plan.errors.append(error)
+        return Verdict(check, "skip", 0, error.cause)
+
+    def _failure(self, cell: Cell, check: str, message: str, started: float) -> Verdict:
+        words = ["kemrig", "test", *self.plan.arguments(cell)]
+        words += ["--sanitize"] * bool(cell.config.instrument) + ["--deep"] * self.options.deep
+        words += ["--seed", str(self.options.seed)]
+        if self.options.timeout != Options.timeout:
+            words += ["--timeout", f"{self.options.timeout:g}"]
+        needed = self.options.checks if check in ("build", *JUDGE_EARLIER_CALLS) else [check]
+        words += [word for name in needed for word in ("--check", name)]
+        message = readable(message, self.plan.workspace.stage)
+        return Verdict(check, "fail", time.monotonic() - started, message, shlex.join(words))
+
+    def _reference(self, scheme: str) -> Reference | str:
+        """Built once, with the default compiler, for this machine if it can run here."""
+        with self._turns[scheme]:
+            if scheme not in self._references:
+                self._references[scheme] = self._build_reference(scheme)
+            return self._references[scheme]
+
+    def _build_reference(self, scheme: str) -> Reference | str:
+        entry = self.plan.catalog.reference(scheme)
+        if not entry:
+            return f"{scheme} has no variant named ref or clean to compare with"
+        variant = self.plan.catalog.describe(entry)
+        candidates: list[Platform] = [self._native, EmulatedA72(), EmulatedM4()]
+        platform = next((p for p in candidates if not obstacle(variant, p)), candidates[1])
+        compiler = platform.compiler(platform.default_compiler)
+        config = Config(compiler, "O2", arch_flags=platform.arch_flags)
+        with platform.building(self.options.timeout):
+            image = build(self.plan.workspace, variant, config, platform)
+        return Reference(variant, Runner(platform, image, self.options.timeout))

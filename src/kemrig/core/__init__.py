@@ -1,0 +1,1 @@
+"""What every other layer uses: errors, processes, the workspace and shared values."""

@@ -1,0 +1,70 @@
+"""Where things are: the built-in C tree, the user's directory, and the stage that joins them.
+
+Make cannot handle spaces in paths, and an installed package is read-only. So Make runs in the
+stage, a directory of links with plain names, and sees only relative paths.
+"""
+
+import hashlib
+import os
+import re
+import uuid
+from functools import cached_property
+from pathlib import Path
+
+from kemrig.core.errors import UsageError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+TREE = _PACKAGE / "tree" if (_PACKAGE / "tree").is_dir() else _PACKAGE.parents[1]
+
+
+def plain_name(name: str) -> str:
+    """A spelling that is safe in Make, a shell and a file name."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def short_digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o666, replace: bool = True) -> None:
+    """Readers see the old file or the new. Without `replace`, an old one is a FileExistsError."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            stream.write(content)
+            os.fsync(stream.fileno())
+        (os.replace if replace else os.link)(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def point(link: Path, target: Path) -> None:
+    """Make `link` a symbolic link to `target`, even while another kemrig does the same."""
+    if link.is_symlink() and link.readlink() == target:
+        return
+    link.parent.mkdir(parents=True, exist_ok=True)
+    draft = link.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft.symlink_to(target)
+    draft.replace(link)
+
+
+class Workspace:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (root or Path.cwd()).resolve()
+        self.hosts = self.root / "hosts"
+        self.results = self.root / "results"
+        self.build = Path(os.environ.get("KEMRIG_BUILD_DIR") or self.root / "build").absolute()
+
+    @cached_property
+    def stage(self) -> Path:
+        stage = self.build / "tree"
+        try:
+            for name in ("common", "crypto_kem", "families", "mk"):
+                point(stage / name, TREE / name)
+        except OSError as error:
+            raise UsageError(
+                f"cannot build in {self.build}: {error.strerror}",
+                "work in a directory that you can write to, or set KEMRIG_BUILD_DIR",
+            ) from None
+        return stage

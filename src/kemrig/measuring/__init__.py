@@ -1,0 +1,1 @@
+"""Times variants, and measures their memory and where their time goes."""

@@ -1,0 +1,100 @@
+"""Call trees whose rows add up exactly."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from kemrig.core import values as model
+from kemrig.plan import Cell
+
+REMAINDER = "(remainder)"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What the emulator counted."""
+
+    instructions: int = 0
+    multiply: int = 0  # the multiplier's busy cycles: a floor under the time
+    pipes: Mapping[str, int] = field(default_factory=dict)  # the busy cycles of each
+
+    def __add__(self, other: "Usage") -> "Usage":
+        pipes = Counter(self.pipes) + Counter(other.pipes)
+        return Usage(self.instructions + other.instructions, self.multiply + other.multiply, pipes)
+
+    @property
+    def busiest_pipe(self) -> str | None:
+        return max(self.pipes, key=self.pipes.__getitem__) if any(self.pipes.values()) else None
+
+
+@dataclass(frozen=True)
+class Call:
+    """All the calls of one function along one path. What is `own` leaves out the children."""
+
+    name: str
+    calls: int | None  # None for a remainder
+    own: int
+    children: Sequence["Call"] = field(default_factory=list)  # in the order of their first calls
+    own_usage: Usage = field(default_factory=Usage)
+
+    @cached_property
+    def total(self) -> int:
+        return self.own + sum(child.total for child in self.children)
+
+    @cached_property
+    def usage(self) -> Usage:
+        return sum((child.usage for child in self.children), self.own_usage)
+
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, "Call"]]:
+        yield depth, self
+        for child in self.children:
+            yield from child.walk(depth + 1)
+
+    def pruned(self, least: float) -> "Call":
+        """With the calls that take less than `least` moved to their callers' remainders."""
+        kept, rest = [], []
+        for child in self.children:
+            if child.total >= least and child.name != REMAINDER:
+                kept.append(child.pruned(least))
+            else:
+                rest.append(child)
+        return replace(self, children=kept + [_remainder(rest)] * bool(rest))
+
+
+def operation_tree(name: str, functions: Sequence[Call], outside: Iterable[Call]) -> Call:
+    """The root for an operation. The time `outside` its functions becomes its remainder."""
+    is_kernel = [function.name for function in functions] == [name]
+    root = functions[0] if is_kernel else Call(name, 1, 0, functions)
+    return replace(root, children=[*root.children, _remainder(outside)])
+
+
+def _remainder(calls: Iterable[Call]) -> Call:
+    whole = Call(REMAINDER, None, 0, list(calls))
+    return Call(REMAINDER, None, whole.total, own_usage=whole.usage)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The trees of one build on one platform."""
+
+    cell: Cell
+    counter: model.Counter
+    trees: Sequence[Call]
+    hook_cost: float | None = None  # subtracted for each call; None if nothing was instrumented
+    uninstrumented: Mapping[str, float] = field(default_factory=dict)  # by operation
+
+    @property
+    def emulated(self) -> bool:
+        return self.hook_cost is None
+
+    @property
+    def title(self) -> str:
+        cell, counter = self.cell, self.counter
+        return f"{cell.variant} on {cell.platform.name}: {counter.origin} {counter.unit}"
+
+    @property
+    def setting(self) -> str:
+        machine, config = self.cell.platform.machine, self.cell.config
+        build = f"{config.compiler.version} {config.flags}"
+        return f"{machine.cpu}, {machine.board}; counter {self.counter.name}; {build}"

@@ -1,0 +1,279 @@
+"""Takes timing samples: warmed up, interleaved, and retaken when the machine was disturbed."""
+
+import logging
+import math
+import random
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kemrig.core.errors import DoesNotFit, TargetError
+from kemrig.core.values import Counter
+from kemrig.platforms.base import Conditions, Platform
+from kemrig.primitives.operations import NOTHING, Operation
+from kemrig.runner import counters
+from kemrig.runner.protocol import Job, Record, Reply, Runner, RunnerFailed
+from kemrig.runs.statistics import median_uncertainty
+from kemrig.runs.store import Timing
+
+log = logging.getLogger(__name__)
+
+FEWEST_ROUNDS, MOST_ROUNDS = 12, 500
+BATCH_LIMIT = 1000  # the runner's
+ROUND_LENGTH = 3_000_000  # for one operation, in the counter's unit: one or two milliseconds
+MOST_PER_ROUND = 15
+EMULATED_SAMPLES = 3
+STEPS_PER_READING = 200  # so that a timer's step is within the default precision
+FEWEST_DISTURBED_ROUNDS = 3  # in a row, before sampling gives up
+
+
+@dataclass(frozen=True)
+class Policy:
+    iterations: int | None = None  # samples of each operation; None samples until precise
+    precision: float = 0.005
+    budget: float = 20  # seconds for each scheme on each platform
+    keep_throttled: bool = False
+
+
+@dataclass
+class Subject:
+    """One runner, and the samples taken from it so far."""
+
+    name: str
+    runner: Runner
+    counter: Counter
+    operations: list[Operation]
+    inputs: dict[str, bytes]  # a valid pk, sk and ct
+    rounds: dict[str, list[list[int]]] = field(default_factory=dict)
+    per_round: dict[str, int] = field(default_factory=dict)
+    counted: dict[str, dict[str, int]] = field(default_factory=dict)
+    repeats: dict[str, int] = field(default_factory=dict)  # calls in a reading, if more than one
+    retaken: int = 0
+    failure: TargetError | None = None
+
+    def load(self, job: Job, operation: Operation, seed: int) -> None:
+        """Adds the commands that make an operation's buffers and randomness ready."""
+        rng = np.random.default_rng(seed)
+        for operand in operation.operands:
+            job.place(operand, "spread")
+            if operand.is_input:
+                job.put(operand, self.inputs.get(operand.name) or operand.random(rng))
+        job.add("random cheap", seed)
+
+    def time(self, wanted: dict[Operation, int], seed: int) -> dict[str, Record]:
+        """One execution: a warm-up and then the samples, of each operation in turn."""
+        records = self._execute(wanted, seed)
+        for name, record in records.items():
+            if name != NOTHING.name or not self.counter.step:  # an empty call can miss every tick
+                counters.require_running(self.runner, self.counter, record["values"])
+        return records
+
+    def choose_repeats(self) -> None:
+        """Under a timer with a step, puts enough calls in each reading to make the step small."""
+        step = self.counter.step
+        short = list(self.operations) if step else []
+        while short:
+            records = self._execute(dict.fromkeys(short, 3), seed=0)
+            for operation in list(short):
+                reading = min(records[operation.name]["values"])
+                repeats = self.repeats.get(operation.name, 1)
+                if reading >= STEPS_PER_READING * step:
+                    short.remove(operation)
+                elif repeats > counters.EMPTY_CALLS_PER_UNIT * STEPS_PER_READING * step:
+                    raise counters.stopped(self.runner, self.counter)
+                else:
+                    growth = math.ceil(1.25 * STEPS_PER_READING * step / max(1, reading))
+                    self.repeats[operation.name] = repeats * min(16, growth)
+
+    def _execute(self, wanted: dict[Operation, int], seed: int) -> dict[str, Record]:
+        job = counters.start_job(self.runner, self.counter)
+        wanted = {NOTHING: MOST_PER_ROUND} | wanted
+        for operation, count in wanted.items():
+            self.load(job, operation, seed)
+            counters.add_timing(job, operation, 1, count, self.repeats.get(operation.name, 1))
+        counters.end_job(job, self.counter)
+        reply = self.runner.run(job, "timing" if self.counter.name == "model" else "nothing")
+        counters.require_started(self.runner, self.counter, reply.records)
+        *samples, last = (record for record in reply.records if record["event"] == "samples")
+        counters.require_running(self.runner, self.counter, last["values"])
+        records = dict(zip(wanted, samples, strict=True))
+        for operation, record in records.items():
+            if operation.kind == "operation" and record["status"]:
+                cause = f"{operation.name} returned {record['status']} while timed"
+                raise RunnerFailed(cause, "code that fails gets no figure", [], hung=False)
+        self._count(wanted, reply)
+        return {operation.name: record for operation, record in records.items()}
+
+    def _count(self, wanted: dict[Operation, int], reply: Reply) -> None:
+        """Keeps the emulator's counts for each operation's last call, less the harness's own."""
+        last = -1
+        for operation, count in wanted.items() if reply.spans else ():
+            last += 1 + count
+            span, empty = reply.spans[last], reply.spans[MOST_PER_ROUND]
+            self.counted[operation.name] = {
+                "instructions": span.instructions - empty.instructions,
+                "multiply_floor": span.multiply,
+            }
+
+    def keep(self, records: dict[str, Record]) -> None:
+        for name, record in records.items():
+            self.retaken += record["retaken"]
+            if record["values"]:
+                self.rounds.setdefault(name, []).append(record["values"])
+
+    def taken(self, operation: Operation) -> int:
+        return sum(map(len, self.rounds.get(operation.name, [])))
+
+    def timings(self) -> list[Timing]:
+        empty_calls = [value for values in self.rounds.get(NOTHING.name, []) for value in values]
+        return [
+            Timing(
+                operation=operation.name,
+                kind=operation.kind,
+                calls=operation.calls,
+                repeats=self.repeats.get(operation.name, 1),
+                rounds=self.rounds[operation.name],
+                overhead=counters.overhead(self.counter, empty_calls),
+                **self.counted.get(operation.name, {}),
+            )
+            for operation in self.operations
+        ]
+
+
+def sample_emulated(subject: Subject, policy: Policy) -> list[str]:
+    """A model or a bare board has no noise: samples differ only in their random inputs.
+    Returns the reason for each operation that did not fit."""
+    left_out = []
+    for operation in list(subject.operations):
+        headline = operation.kind == "operation"
+        total = policy.iterations or (EMULATED_SAMPLES if headline else 1)
+        try:
+            while (missing := total - subject.taken(operation)) > 0:
+                seed = 1 + subject.taken(operation)
+                subject.keep(subject.time({operation: min(missing, MOST_PER_ROUND)}, seed))
+        except DoesNotFit as error:
+            subject.operations.remove(operation)
+            left_out.append(f"{operation.name} is not timed: {error.cause}")
+    return left_out
+
+
+def sample_interleaved(
+    platform: Platform, subjects: list[Subject], policy: Policy
+) -> list[Conditions]:
+    """Each round runs every subject, in a new order, so that drift touches all alike. Sets
+    `failure` on those that fail. Returns the machine's conditions over the kept rounds."""
+    shuffler = random.Random(0)
+    for subject in subjects:
+        _pilot(subject)
+    deadline = time.monotonic() + policy.budget
+    seen: list[Conditions] = []
+    disturbance = None
+    disturbed: list[float] = []  # when each round ended, since the last undisturbed one
+    before = platform.conditions()
+    for number in range(1, 10**9):
+        alive = [subject for subject in subjects if not subject.failure]
+        late = time.monotonic() > deadline
+        if all(_is_done(subject, policy, late) for subject in alive):
+            break
+        if disturbance and _is_lasting(disturbed, policy):
+            for subject in alive:
+                if not _is_done(subject, policy, late):
+                    subject.failure = disturbance
+            break
+        scheme = alive[0].name.partition("/")[0]
+        log.info("%s: %s, round %d", platform.name, scheme, number, extra={"fleeting": number > 1})
+        results = _run_round(shuffler.sample(alive, len(alive)), number, policy)
+        after = platform.conditions()
+        disturbance = _disturbance(platform, before, after, results, policy)
+        disturbed = [*disturbed, time.monotonic()] if disturbance else []
+        for subject, records in results:
+            if _was_throttled(before, after) and not policy.keep_throttled:
+                subject.retaken += sum(len(records[o.name]["values"]) for o in subject.operations)
+            else:
+                subject.keep(records)
+        if _was_throttled(before, after) and not policy.keep_throttled:
+            time.sleep(min(1, policy.budget / 10))  # to cool
+            after = platform.conditions()
+        else:
+            seen += [before, after]
+        before = after
+    return seen
+
+
+def _pilot(subject: Subject) -> None:
+    """Sizes the readings and the rounds, and keeps no sample."""
+    try:
+        subject.choose_repeats()
+        records = subject.time(dict.fromkeys(subject.operations, 1), seed=0)
+    except RunnerFailed as failure:
+        subject.failure = failure
+        return
+    for name, record in records.items():
+        fitting = ROUND_LENGTH // max([1, *record["values"]])
+        subject.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
+
+
+def _run_round(
+    subjects: list[Subject], seed: int, policy: Policy
+) -> list[tuple[Subject, dict[str, Record]]]:
+    results = []
+    for subject in subjects:
+        wanted = {o: _round_size(subject, o, policy) for o in subject.operations}
+        try:
+            results.append((subject, subject.time(wanted, seed)))
+        except RunnerFailed as failure:
+            subject.failure = failure
+    return results
+
+
+def _is_lasting(disturbed: list[float], policy: Policy) -> bool:
+    """Whether round after round has been spoilt, for as long as the whole budget."""
+    enough = len(disturbed) >= FEWEST_DISTURBED_ROUNDS
+    return enough and disturbed[-1] - disturbed[0] > policy.budget
+
+
+def _round_size(subject: Subject, operation: Operation, policy: Policy) -> int:
+    if policy.iterations is None:
+        return subject.per_round[operation.name]
+    share = min(BATCH_LIMIT, math.ceil(policy.iterations / (2 * FEWEST_ROUNDS)))
+    return min(share, policy.iterations - subject.taken(operation))
+
+
+def _is_done(subject: Subject, policy: Policy, late: bool) -> bool:
+    if NOTHING.name not in subject.rounds:
+        return False
+    if policy.iterations is not None:
+        return all(subject.taken(o) >= policy.iterations for o in subject.operations)
+    rounds = min(len(subject.rounds.get(o.name, [])) for o in subject.operations)
+    if late or rounds >= MOST_ROUNDS:
+        return rounds >= 3
+    headline = (subject.rounds[o.name] for o in subject.operations if o.kind == "operation")
+    return rounds >= FEWEST_ROUNDS and max(map(median_uncertainty, headline)) <= policy.precision
+
+
+def _was_throttled(before: Conditions, after: Conditions) -> bool:
+    changed = before.throttle_history != after.throttle_history
+    return bool(before.throttled or after.throttled or changed)
+
+
+def _disturbance(
+    platform: Platform,
+    before: Conditions,
+    after: Conditions,
+    results: list[tuple[Subject, dict[str, Record]]],
+    policy: Policy,
+) -> TargetError | None:
+    """What kept the round from yielding its samples, if anything did."""
+    if _was_throttled(before, after) and not policy.keep_throttled:
+        return TargetError(
+            f"{platform.name} was throttled for a whole time budget",
+            "cool it and check its power supply, raise --budget, or pass --keep-throttled",
+        )
+    everything = (record for _, records in results for record in records.values())
+    if any(record["retaken"] and not record["values"] for record in everything):
+        return TargetError(
+            f"{platform.name} shared its cycle counter with other perf events throughout",
+            "stop the other profiler there, or raise --budget",
+        )
+    return None

@@ -1,0 +1,1 @@
+"""Cortex-M platforms: the embedded emulator, QEMU's board, and flashed boards."""

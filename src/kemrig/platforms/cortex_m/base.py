@@ -1,0 +1,57 @@
+"""What every Cortex-M4 platform shares, and the embedded emulator as one."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from kemrig.building import compilers
+from kemrig.core.errors import DoesNotFit
+from kemrig.core.process import Finished
+from kemrig.core.values import Compiler, Machine, Variant
+from kemrig.platforms.base import Platform
+from kemrig.platforms.emulated import Embedded
+
+_OVERFLOW = re.compile(
+    r"region .(FLASH|DATA)':? overflowed by (\d+) bytes"
+)  # in ld's and lld's words
+
+
+def cortex_m4(cpu: str, board: str) -> Machine:
+    return Machine(compilers.CORTEX_M4, cpu, board, system="none")
+
+
+class CortexM4(Platform):
+    hal: str  # the BOARD of mk/target-m4.mk
+    deterministic = True
+
+    @property
+    def arch_flags(self) -> str:
+        return "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
+
+    def compiler(self, name: str) -> Compiler:
+        compiler = compilers.resolve(name, self.machine.arch, "m4")
+        return replace(compiler, variables={**compiler.variables, "BOARD": self.hal})
+
+
+class BareBoard(CortexM4):
+    """Has the memory of its linker script, and no more."""
+
+    def make(
+        self, stage: Path, variant: Variant, arguments: list[str], timeout: float
+    ) -> tuple[Finished, Path]:
+        done, products = super().make(stage, variant, arguments, timeout)
+        if overflows := _OVERFLOW.findall(done.messages):
+            excess, region = max((int(excess), region) for region, excess in overflows)
+            script = (stage / "common" / "hal" / "m4" / f"{self.hal}.ld").read_text()
+            size = 1024 * int(re.findall(rf"{region} :.* (\d+)K", script)[0])
+            memory = "flash" if region == "FLASH" else "RAM for data"
+            raise DoesNotFit(
+                f"the image needs {size + excess:,} bytes of {memory}, and the board has {size:,}"
+            )
+        return done, products
+
+
+class EmulatedM4(CortexM4, Embedded):
+    name = "emu-m4"
+    hal = "emulator"
+    machine = cortex_m4("Cortex-M4 model", "no board")

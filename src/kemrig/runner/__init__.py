@@ -1,0 +1,1 @@
+"""This end of the runner's protocol: jobs, calls and counters."""

@@ -1,0 +1,127 @@
+"""Talks to the runner: writes jobs, and reads and verifies its records."""
+
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from kemrig.core.capture import RECORD_MARKER
+from kemrig.core.errors import TargetError
+from kemrig.core.values import Image, Sizes
+from kemrig.platforms.base import Observe, Platform, Transcript
+from kemrig.primitives.operations import Operand, Operation
+
+if TYPE_CHECKING:
+    from kemrig.emulator import Span
+
+PROTOCOL = 1
+Record = dict[str, Any]
+_RECORD = re.compile(re.escape(RECORD_MARKER) + rb"[^\r\n]*(?:\r\n|\r|\n)?")
+_LOG_BYTES, _LOG_LINES = 2000, 10  # the most that an error quotes
+
+# Against the upper guard page, against the lower one, or as misaligned as the type allows. For
+# timing, "spread" keeps buffers aligned and out of each other's cache sets, as a program's are.
+Placement = Literal["high", "low", "odd", "spread"]
+
+
+class RunnerFailed(TargetError):
+    """The runner did not finish. `records` are those that it gave first."""
+
+    def __init__(self, cause: str, hint: str | None, records: list[Record], hung: bool) -> None:
+        super().__init__(cause, hint)
+        self.records = records
+        self.hung = hung
+
+
+class Job:
+    """The text of a job. docs/internals.md lists the commands."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+
+    def add(self, *words: object) -> None:
+        self._lines.append(" ".join(map(str, words)))
+
+    def place(self, operand: Operand, placement: Placement = "low") -> None:
+        if operand.direction == "value":
+            self.add("value", operand.buffer, operand.count)
+            return
+        gaps = {"low": 0, "odd": operand.alignment, "high": -operand.size % operand.alignment}
+        gaps["spread"] = 1856 * operand.buffer
+        side = "high" if placement == "high" else "low"
+        self.add("buffer", operand.buffer, operand.size, side, gaps[placement])
+
+    def put(self, operand: Operand, content: bytes) -> None:
+        assert len(content) == operand.size
+        self.add("put", operand.buffer, content.hex())
+
+    def invoke(self, command: str, operation: Operation) -> None:
+        buffers = [operand.buffer for operand in operation.operands]
+        self.add(command, operation.symbol, len(buffers), *buffers)
+
+    def encode(self) -> bytes:
+        return "\n".join([*self._lines, "end", ""]).encode()
+
+
+@dataclass(frozen=True)
+class Reply:
+    hello: Record
+    records: list[Record]  # between hello and end
+    spans: Sequence["Span"]
+
+
+@dataclass(frozen=True)
+class Runner:
+    """An image on a platform."""
+
+    platform: Platform
+    image: Image
+    timeout: float
+
+    def run(self, job: Job, observe: Observe = "nothing") -> Reply:
+        transcript = self.platform.execute(self.image.path, job.encode(), self.timeout, observe)
+        return self.verified(transcript)
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        hello = self.run(Job()).hello
+        return Sizes(hello["pk"], hello["sk"], hello["ct"], hello["ss"])
+
+    def verified(self, transcript: Transcript) -> Reply:
+        """A crash, a hang, noise on the line and a stale binary all fail here."""
+        records: list[Record] = []
+        logs, checksums, position = b"", [0], 0
+        for match in _RECORD.finditer(transcript.stdout):
+            if match.start() > position:
+                logs = (logs + transcript.stdout[position : match.start()] + b"\n")[-_LOG_BYTES:]
+            position = match.end()
+            try:
+                records.append(json.loads(match[0][1:]))
+                checksums.append(zlib.crc32(match[0], checksums[-1]))
+            except ValueError:
+                continue  # a damaged record, which the count and checksum show
+        logs += transcript.stdout[position:][-_LOG_BYTES:]
+
+        def failed(cause: str, hint: str | None = None) -> RunnerFailed:
+            lines = logs[-_LOG_BYTES:].decode(errors="replace").splitlines()
+            quoted = [line.rstrip() for line in lines if line.strip()][-_LOG_LINES:]
+            cause = "\n".join([f"on {self.platform.name}, the runner {cause}", *quoted])
+            return RunnerFailed(cause, hint, records[1:], transcript.timed_out)
+
+        if transcript.timed_out:
+            raise failed(
+                f"timed out after {self.timeout:g} s", "if it is only slow, raise --timeout"
+            )
+        if transcript.failure:
+            raise failed(f"failed: {transcript.failure}")
+        if len(records) < 2 or records[-1]["event"] != "end":
+            raise failed("stopped before the end of its job")
+        hello, *body, end = records
+        if (end.get("records"), end.get("crc32")) != (len(records) - 1, checksums[-2]):
+            raise failed("sent records that fail their checksum", "check the connection")
+        if (hello.get("protocol"), hello.get("build")) != (PROTOCOL, self.image.build_id):
+            raise failed(f"is build {hello.get('build')}, not {self.image.build_id}: it is stale")
+        return Reply(hello, body, transcript.spans)

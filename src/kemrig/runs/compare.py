@@ -1,0 +1,270 @@
+"""Two runs, row by row, and the verdict on the whole. docs/comparing.md explains the rules."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from kemrig.core.errors import UsageError
+from kemrig.report.rows import Place, grouped
+from kemrig.runs import interval
+from kemrig.runs.interval import Samples
+from kemrig.runs.statistics import summarise
+from kemrig.runs.store import Measurement, Run
+
+FALSE_ALARMS = 0.01  # the chance that any interval of a comparison misses its true ratio
+FEWEST_ROUNDS = 3
+GROSS = 2  # with fewer rounds, a regression's whole interval must be above this ratio
+EXACT_COUNTERS = ("dwt",)  # a bare board repeats exactly, as estimates and counts do
+# The growth beyond the threshold that a row's interval must exclude for the row to pass. Sampling
+# goes on until the operations are precise, whatever the kernels are.
+PLAIN_REGRESSION = {"operation": 0.10, "kernel": 0.25}
+SHORT = 20  # a row is, up to this many times the least change that the counter shows
+
+# A row that is not gated is worse, noisy or dropped where a gated one regressed, is unsure or
+# vanished.
+Verdict = Literal[
+    "regression", "too large", "unsure", "vanished", "worse", "noisy", "dropped", "better", "new",
+    "same",
+]  # fmt: skip
+Doubt = Literal["zero", "throttled", "few rounds", "noise"]
+Pair = tuple[Measurement | None, Measurement | None]
+
+_DOUBTS: dict[Doubt, str] = {
+    "zero": "The counter read zero. Check it with `kemrig doctor`, and benchmark again.",
+    "throttled": "Some samples were throttled. Cool the machine, and benchmark again without "
+    "`--keep-throttled`.",
+    "few rounds": f"Some rows have under {FEWEST_ROUNDS} rounds. Benchmark again without `-i`.",
+    "noise": "Some rows are too noisy. Benchmark again on an idle machine, with a larger "
+    "`--budget` or `-i`, or on `emu-a72` or `emu-m4`; or raise `--threshold`.",
+}
+_VANISHED = (
+    "The new run lacks figures that the old one has. Benchmark both with the same selection and "
+    "options (`--lto` gives no code size), or pass `--allow-vanished` if they were dropped on "
+    "purpose."
+)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: float
+    samples: Samples | None = None  # None for bytes
+    gated: bool = True
+
+
+@dataclass(frozen=True)
+class Change:
+    old: Measurement | None
+    new: Measurement | None
+    name: str
+    timed: bool
+    before: float | None
+    after: float | None
+    verdict: Verdict = "same"
+    ratio: float | None = None
+    interval: tuple[float, float] | None = None  # None if exact
+    doubt: Doubt | None = None
+
+    @property
+    def subject(self) -> Measurement:
+        subject = self.new or self.old
+        assert subject
+        return subject
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: Run
+    new: Run
+    threshold: float
+    changes: list[Change]
+    failures: list[str]  # of the new run
+    doubts: list[str]  # what keeps it from passing: each a cause and a remedy, in Markdown
+
+    @property
+    def outcome(self) -> Literal["regression", "failure", "no verdict", "pass"]:
+        """What is certainly wrong outweighs what cannot be judged."""
+        verdicts = {change.verdict for change in self.changes}
+        if "regression" in verdicts:
+            return "regression"
+        if self.failures or "too large" in verdicts:
+            return "failure"
+        return "no verdict" if self.doubts else "pass"
+
+    @property
+    def exit_status(self) -> int:
+        return {"pass": 0, "regression": 1, "failure": 1, "no verdict": 2}[self.outcome]
+
+
+def compare(old: Run, new: Run, threshold: float, allow_vanished: bool = False) -> Comparison:
+    """`threshold` is a fraction."""
+    rows = [(pair, *row) for pair in _pairs(old, new) for row in _rows(pair)]
+    shared = [before for _, _, before, after in rows if before and after]
+    risk = FALSE_ALARMS / max(1, sum(bool(before.samples) for before in shared))
+    changes = [_judged(*row, threshold, risk) for row in rows]
+    changes = [replace(c, verdict="too large") if _outgrew(c, old, new) else c for c in changes]
+    failures = new.failures or [gap.reason for gap in new.gaps if gap.status == "failed"]
+
+    doubts = [
+        f"The {name} run is unfinished. Repeat its `kemrig bench` command, which resumes it."
+        for name, run in (("old", old), ("new", new))
+        if not run.complete
+    ]
+    if not any(before.gated for before in shared):
+        doubts.append("The two runs have no row in common. Benchmark the same variants in both.")
+    elif not allow_vanished and any(change.verdict == "vanished" for change in changes):
+        doubts.append(_VANISHED)
+    found = {change.doubt for change in changes if change.verdict == "unsure"}
+    doubts += (text for doubt, text in _DOUBTS.items() if doubt in found)
+    return Comparison(old, new, threshold, changes, failures, doubts)
+
+
+def _described(m: Measurement) -> str:
+    return f"{m.origin} {m.unit} on {m.platform} ({Place.of(m)})"
+
+
+def _pairs(old: Run, new: Run) -> Iterator[Pair]:
+    earlier, later = (grouped(run.measurements, lambda m: m.platform) for run in (old, new))
+    shared = [(earlier[name], later[name]) for name in earlier if name in later]
+    if earlier and later and not shared:
+        shared = [(old.measurements, new.measurements)]
+    for before, after in shared:
+        if {Place.of(m) for m in before} != {Place.of(m) for m in after}:
+            raise UsageError(
+                f"cannot compare {_described(before[0])} with {_described(after[0])}",
+                "take both runs on one board, with one counter; `kemrig report` shows them apart",
+            )
+    for platform in earlier | later:
+        yield from _matched(earlier.get(platform, []), later.get(platform, []))
+
+
+def _matched(before: list[Measurement], after: list[Measurement]) -> Iterator[Pair]:
+    """Each compiler meets itself. If one is left over on each side, those two meet."""
+    old, new = ({str(m.compiler) for m in side} for side in (before, after))
+    successor = {}
+    if len(old - new) == len(new - old) == 1:
+        successor = dict(zip(old - new, new - old, strict=True))
+    elif old and new and not old & new:
+        raise UsageError(
+            f"cannot tell which of {', '.join(sorted(old))} to compare with which of "
+            f"{', '.join(sorted(new))}",
+            "use the same compilers in both runs, or one in each",
+        )
+    waiting = {(m.scheme, m.variant, str(m.compiler)): m for m in after}
+    for m in before:
+        compiler = successor.get(str(m.compiler), str(m.compiler))
+        yield m, waiting.pop((m.scheme, m.variant, compiler), None)
+    yield from ((None, m) for m in waiting.values())
+
+
+def _quantities(m: Measurement | None) -> dict[str, Quantity]:
+    """Work may move between stages, or between sections, and the whole be no worse."""
+    if m is None:
+        return {}
+    found = {}
+    for timing in m.timings:
+        samples = Samples(timing, summarise(timing))
+        found[timing.operation] = Quantity(samples.summary.median, samples, timing.kind != "stage")
+    memory = {"stack": m.stack, "stack without wipe": m.stack_without_wipe, "heap": m.heap}
+    for what, sizes in memory.items():
+        found |= {f"{operation} {what}": Quantity(size) for operation, size in sizes.items()}
+    found |= {f".{name}": Quantity(size, gated=name == "text") for name, size in m.code.items()}
+    return found | ({"code size": Quantity(sum(m.code.values()))} if m.code else {})
+
+
+def _rows(pair: Pair) -> Iterator[tuple[str, Quantity | None, Quantity | None]]:
+    before, after = map(_quantities, pair)
+    return ((name, before.get(name), after.get(name)) for name in before | after)
+
+
+def _outgrew(change: Change, old: Run, new: Run) -> bool:
+    """Whether the row vanished because its build, or its buffers, no longer fit the board."""
+    if change.verdict != "vanished":
+        return False
+    m = change.subject
+    known = {str(other.compiler) for other in old.measurements if other.platform == m.platform}
+    known |= {gap.compiler for gap in old.gaps if gap.compiler}
+    for gap in new.gaps:
+        compiler = str(m.compiler) if gap.compiler in known else None  # or it is the successor
+        covered = gap.status == "too large" and gap.covers(
+            m.scheme, m.variant, m.platform, compiler
+        )
+        if covered and (not change.new or change.name in gap.reason.split()):
+            return True
+    return False
+
+
+def _judged(
+    pair: Pair,
+    name: str,
+    before: Quantity | None,
+    after: Quantity | None,
+    threshold: float,
+    risk: float,
+) -> Change:
+    timed = any(side and side.samples for side in (before, after))
+    change = Change(
+        *pair, name, timed, before.value if before else None, after.value if after else None
+    )
+    if not before:
+        return replace(change, verdict="new")
+    if not after:
+        return replace(change, verdict="vanished" if before.gated else "dropped")
+
+    ratio = after.value / before.value if before.value else (math.inf if after.value else 1.0)
+    low = high = ratio
+    doubt: Doubt | None = None
+    if before.samples and after.samples:
+        m = change.subject
+        if m.origin == "measured" and m.counter not in EXACT_COUNTERS:
+            bounds = interval.of_ratio(before.samples, after.samples, risk, m.unit != "cycles")
+            low, high = bounds.low, bounds.high
+            change = replace(change, interval=(low, high))
+            doubt = _noise(before.samples, after.samples, bounds, threshold)
+            if any(side and side.hardware.throttled for side in pair):
+                doubt = "throttled"
+        if _reads_zero(before.samples, after.samples):
+            doubt = "zero"
+
+    gated = before.gated or after.gated
+    grew = ratio > 1 + threshold
+    verdict: Verdict = "same"
+    if grew and low > 1 and (not doubt or (doubt == "few rounds" and low > GROSS)):
+        verdict, doubt = "regression" if gated else "worse", None
+    elif doubt and gated:
+        verdict = "unsure"
+    elif doubt and grew:
+        verdict = "noisy"
+    elif ratio < 1 / (1 + threshold) and high < 1 and not doubt:
+        verdict = "better"
+    return replace(change, verdict=verdict, ratio=ratio, doubt=doubt)
+
+
+def _reads_zero(before: Samples, after: Samples) -> bool:
+    """A very short kernel may take no longer than an empty call. Nothing else takes no time."""
+    for side in (before, after):
+        if not side.summary.minimum and side.timing.kind == "operation":
+            return True
+        if not side.summary.median and not side.timing.overhead:
+            return True
+    was_long = before.summary.median > 2 * interval.resolution(before, after)
+    return was_long and not after.summary.median
+
+
+def _noise(
+    before: Samples, after: Samples, bounds: interval.Interval, threshold: float
+) -> Doubt | None:
+    """What keeps these samples from showing that the row either regressed or did not."""
+    if min(len(before.timing.rounds), len(after.timing.rounds)) < FEWEST_ROUNDS:
+        return "few rounds"
+    old, new = before.summary, after.summary
+    unresolved = 2 * interval.resolution(before, after)  # no run, however quiet, would tell
+    if new.median > old.median * (1 + threshold):
+        if bounds.low > 1:
+            return None
+        if new.median - old.median > unresolved:
+            return "noise"
+    if new.q3 - old.q1 <= unresolved and old.median <= SHORT * unresolved:
+        return None  # its interval is wide only because the counter has steps
+    plain = PLAIN_REGRESSION.get(after.timing.kind, math.inf)
+    return "noise" if bounds.worst > 1 + threshold + plain else None

@@ -1,0 +1,1 @@
+"""Finds implementations, ours and other people's, and starts new ones."""

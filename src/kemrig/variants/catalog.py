@@ -1,0 +1,150 @@
+"""Finds implementations. A directory's existence is all that declares one."""
+
+import errno
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from kemrig.building import make
+from kemrig.core.errors import BuildError, UsageError, unknown_name
+from kemrig.core.values import Variant
+from kemrig.core.workspace import TREE, Workspace, plain_name, point, short_digest
+from kemrig.variants import dropin
+
+REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A variant that has been found, but not yet described."""
+
+    scheme: str
+    name: str
+    directory: Path
+
+    @property
+    def built_in(self) -> bool:
+        return self.directory == TREE / "crypto_kem" / self.scheme / self.name
+
+    def __str__(self) -> str:
+        return f"{self.scheme}/{self.name}"
+
+
+def _subdirectories(directory: Path) -> list[Path]:
+    return sorted(path for path in directory.glob("[!.]*") if path.is_dir())
+
+
+def _given_entry(impl: str) -> Entry:
+    scheme, _, path = impl.partition("=")
+    if not scheme or not path:
+        raise UsageError(f"--impl {impl} is not SCHEME=PATH", "write --impl sntrup761=../my-code")
+    hint = "name the directory that holds api.h"
+    try:
+        directory = Path(os.path.realpath(os.path.expanduser(path), strict=True))  # noqa: PTH111
+    except OSError as error:
+        causes = {errno.ELOOP: "its links form a loop", errno.ENOENT: "no such directory"}
+        cause = causes.get(error.errno or 0, error.strerror)
+        raise UsageError(f"--impl {impl}: {cause}", hint) from None
+    if not directory.is_dir():
+        raise UsageError(f"--impl {impl}: no such directory", hint)
+    return Entry(scheme, directory.name, directory)
+
+
+def _is_ours(directory: Path) -> bool:
+    makefile = directory / "Makefile"
+    return makefile.is_file() and b"mk/variant.mk" in makefile.read_bytes()
+
+
+class Catalog:
+    """The built-in variants, then the workspace's, which win a shared name, then --impl's."""
+
+    def __init__(self, workspace: Workspace, impls: Iterable[str] = ()) -> None:
+        self.workspace = workspace
+        found = {
+            (scheme.name, directory.name): Entry(scheme.name, directory.name, directory)
+            for root in (TREE, workspace.root)
+            for scheme in _subdirectories(root / "crypto_kem")
+            for directory in _subdirectories(scheme)
+        }
+        self.given: list[Entry] = []
+        for entry in map(_given_entry, impls):
+            name = entry.name
+            for parent in entry.directory.parents:  # another project's `ref` must not hide ours
+                if found.get((entry.scheme, name), entry).directory == entry.directory:
+                    break
+                name = f"{parent.name}-{name}"
+            found[entry.scheme, name] = Entry(entry.scheme, name, entry.directory)
+            self.given.append(found[entry.scheme, name])
+        self.entries = sorted(found.values(), key=lambda e: reading_order(e.scheme, e.name))
+        self.schemes = list(dict.fromkeys(entry.scheme for entry in self.entries))
+        self._described: dict[Entry, Variant] = {}
+
+    def find(self, scheme: str, name: str) -> Entry:
+        if scheme not in self.schemes:
+            raise unknown_name("scheme", scheme, self.schemes)
+        entries = {entry.name: entry for entry in self.entries if entry.scheme == scheme}
+        if name not in entries:
+            raise unknown_name(f"{scheme} variant", name, entries)
+        return entries[name]
+
+    def reference(self, scheme: str) -> Entry | None:
+        """The variant that the others must agree with."""
+        entries = {entry.name: entry for entry in self.entries if entry.scheme == scheme}
+        return next((entries[name] for name in REFERENCE_NAMES if name in entries), None)
+
+    def featured_schemes(self) -> list[str]:
+        """Those of the main table."""
+        references = (self.reference(scheme) for scheme in self.schemes)
+        return [
+            entry.scheme
+            for entry in references
+            if entry and _is_ours(entry.directory) and self.describe(entry).words("FEATURED")
+        ]
+
+    def describe(self, entry: Entry) -> Variant:
+        if entry not in self._described:
+            makefile = self._stage(entry)
+            arguments = make.command(makefile, "describe", names(entry.scheme, entry.name))
+            done = make.run(self.workspace.stage, arguments, timeout=60)
+            if done.status:
+                read = "Makefile" if _is_ours(entry.directory) else "config.mk"
+                raise BuildError(
+                    f"Make cannot read {entry}:\n{done.messages}", f"mend {entry.directory / read}"
+                )
+            facts = make.facts(done.text)
+            variant = Variant(entry.scheme, entry.name, entry.directory, makefile, facts)
+            self._described[entry] = variant
+        return self._described[entry]
+
+    def _stage(self, entry: Entry) -> str:
+        """Link the directory into the stage, and return the path of its Makefile there."""
+        plain = f"{plain_name(entry.scheme)}/{plain_name(entry.name)}"
+        if entry.built_in and _is_ours(entry.directory) and plain == str(entry):
+            return f"crypto_kem/{entry}/Makefile"
+        stage = self.workspace.stage
+        name = plain_name(entry.name)
+        scheme_file = self.workspace.root / "crypto_kem" / entry.scheme / "scheme.mk"
+        if _is_ours(entry.directory):
+            staged = stage / "external" / short_digest(entry.scheme, entry.directory) / name
+            point(staged, entry.directory)
+        else:
+            mirror = dropin.mirror_of(entry.directory, entry.scheme, self._family(entry.scheme))
+            staged = mirror.write(stage / "external", name, entry.scheme)
+        point(staged.parent / "scheme.mk", scheme_file)
+        return str((staged / "Makefile").relative_to(stage))
+
+    def _family(self, scheme: str) -> Mapping[str, str]:
+        """What our own reference says about a scheme, if we have one."""
+        ours = Entry(scheme, "ref", TREE / "crypto_kem" / scheme / "ref")
+        return self.describe(ours).facts if _is_ours(ours.directory) else {}
+
+
+def names(scheme: str, variant: str) -> dict[str, str]:
+    """The variables that tell Make which variant a staged directory is."""
+    return {"SCHEME": plain_name(scheme), "NAME": plain_name(variant)}
+
+
+def reading_order(scheme: str, variant: str) -> tuple[str, int, str, bool, str]:
+    family = scheme.rstrip("0123456789")
+    return family, len(scheme), scheme, variant not in REFERENCE_NAMES, variant

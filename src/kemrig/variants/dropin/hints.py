@@ -1,0 +1,73 @@
+"""What a directory's own build files say. They are read, never run."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kemrig.core.errors import BuildError
+from kemrig.variants.dropin.text import read
+
+_PLAIN_DEFINE = re.compile(r"-D\w+(=[\w.+-]*)?", re.ASCII)
+
+
+def _read_make(path: Path) -> str:
+    text = read(path) if path.is_file() else ""
+    return re.sub(r"#.*", "", re.sub(r"\\\r?\n", " ", text))
+
+
+def _assigned(text: str, variable: str) -> list[str]:
+    """The words that unconditional lines give a variable."""
+    text = re.sub(r"(?ms)^\s*ifn?(eq|def)\b.*?^\s*endif", "", text)
+    return " ".join(re.findall(rf"(?m)^ *(?:{variable})\s*[:+?]?=(.*)", text)).split()
+
+
+class MakeFiles:
+    """Its Makefile and its config.mk."""
+
+    def __init__(self, directory: Path) -> None:
+        makefile, config = (_read_make(directory / name) for name in ("Makefile", "config.mk"))
+        # pqm4 sets an implementation's flags on its targets: `elf/name_%.elf: CPPFLAGS += -DX`.
+        flags = _assigned(makefile, "C(?:PP)?FLAGS") + _assigned(config, "(?:.*: *)?C(?:PP)?FLAGS")
+        self.defines = list(dict.fromkeys(filter(_PLAIN_DEFINE.fullmatch, flags)))
+        self.machine_flags = {flag[2:] for flag in flags if flag.startswith("-m")}
+        self.macros = set(re.findall(r"-D(\w+)", " ".join([*self.defines, config])))
+        self.excluded = _assigned(config, "EXCLUDE")
+        self.kernel_words = set(re.findall(r"\w+", " ".join(_assigned(config, "KERNELS"))))
+
+        listed = re.findall(r"([\w-]+)\.[cSso]\b", makefile)
+        self.listed = set() if re.search(r"\*\.[cSs]\b", makefile) else set(listed)
+
+        named = re.findall(r"(?:\.\./)+[^\s$():]*|(?<=-I)\.\.", f"{config}\n{makefile}")
+        paths = (Path(os.path.normpath(directory / name)) for name in named)
+        folders = (path.parent if path.is_file() else path for path in paths)
+        self.shared = [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
+
+
+@dataclass(frozen=True)
+class Meta:
+    """From PQClean's META.yml."""
+
+    facts: dict[str, str] = field(default_factory=dict)
+    features: frozenset[str] = frozenset()
+
+
+def meta_beside(directory: Path) -> Meta:
+    path = directory.parent / "META.yml"
+    if not path.is_file():
+        return Meta()
+    import yaml  # slow to import
+
+    try:
+        meta = yaml.safe_load(path.read_bytes())
+        facts = {"KAT": meta.get("nistkat-sha256"), "LEVEL": meta.get("claimed-nist-level")}
+        features = frozenset(
+            str(flag)
+            for entry in meta.get("implementations", [])
+            if entry["name"] == directory.name
+            for platform in entry.get("supported_platforms", [])
+            for flag in platform.get("required_flags", [])
+        )
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
+        raise BuildError(f"{path} is not in PQClean's form: {error}", "mend or remove it") from None
+    return Meta({k: str(v) for k, v in facts.items() if v and str(v).isalnum()}, features)
