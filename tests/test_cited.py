@@ -5,8 +5,8 @@ from runs import BOARD, measurement, run
 from support import ROOT
 
 from kemrig.core.errors import UsageError
-from kemrig.report import cited, timings
-from kemrig.report.rows import Collection, in_reading_order
+from kemrig.reporting import cited, timings
+from kemrig.reporting.rows import Collection, in_reading_order
 
 HEADER = "scheme,variant,operation,value,cpu,source\n"
 

@@ -6,7 +6,7 @@ from runs import BOARD, measurement, run, saved, timing, version_1
 from support import ROOT, kemrig
 
 from kemrig.core.errors import UsageError
-from kemrig.report.changes import markdown
+from kemrig.reporting.changes import markdown
 from kemrig.runs import interval, store
 from kemrig.runs.compare import compare
 

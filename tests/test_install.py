@@ -13,7 +13,7 @@ from runs import BOARD, measurement, saved
 from support import ROOT, needs
 
 from kemrig.cli import app
-from kemrig.export.provenance import kemrig_commit
+from kemrig.exporting.provenance import kemrig_commit
 
 pytestmark = pytest.mark.xdist_group("install")
 

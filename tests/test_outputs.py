@@ -11,7 +11,7 @@ from runs import BOARD, measurement, saved
 from support import KEMRIG, ROOT, environment, kemrig
 
 from kemrig.core.errors import UsageError
-from kemrig.report import outputs
+from kemrig.reporting import outputs
 
 QUICK_TEST = ("test", "ntrulpr653", "--variant", "ref", "-p", "native")
 

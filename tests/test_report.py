@@ -12,8 +12,8 @@ import pytest
 from runs import BOARD, EMULATOR, measurement, run, saved, timing, version_1
 from support import ROOT, kemrig, needs
 
-from kemrig.report import cited, contents, latex, page, plots, pqm4, text, tidy
-from kemrig.report.rows import Collection, in_reading_order
+from kemrig.reporting import cited, contents, latex, page, plots, pqm4, text, tidy
+from kemrig.reporting.rows import Collection, in_reading_order
 from kemrig.runs import store
 
 AWKWARD = r"=1+1|<b>*x*</b> [a](b) \input{x} 100% $_#&^~-- ö 漢"

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from kemrig.report import calibration as report
+from kemrig.reporting import calibration as report
 from kemrig.runs.calibration import Calibration, Pair
 
 DIRECTORY = Path(__file__).resolve().parents[1] / "results" / "calibration"

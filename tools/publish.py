@@ -17,9 +17,9 @@ from pathlib import Path
 
 from kemrig.core.errors import KemrigError, UsageError, unknown_name
 from kemrig.core.workspace import TREE, Workspace, write_atomically
-from kemrig.report import text, timings
-from kemrig.report.rows import Collection
-from kemrig.report.table import by_scheme
+from kemrig.reporting import text, timings
+from kemrig.reporting.rows import Collection
+from kemrig.reporting.table import by_scheme
 from kemrig.runs import store
 from kemrig.variants.catalog import Catalog
 from tools import pqclean

@@ -39,19 +39,19 @@ def make_variables(variant: Variant, config: Config) -> dict[str, str]:
 
 def build(workspace: Workspace, variant: Variant, config: Config, platform: Platform) -> Image:
     log.info("building %s with %s", variant, config)
-    stage = workspace.stage
+    build_tree = workspace.build_tree
     arguments = make.command(variant.makefile, "runner", make_variables(variant, config))
-    lock = stage / "out" / "locks" / short_digest(variant.scheme, variant.name, config.opt)
+    lock = build_tree / "out" / "locks" / short_digest(variant.scheme, variant.name, config.opt)
     lock.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):
-        done, products = platform.make(stage, variant, arguments, BUILD_TIMEOUT)
+        done, products = platform.make(build_tree, variant, arguments, BUILD_TIMEOUT)
         if done.status:
             cause = f"took over {BUILD_TIMEOUT} s" if done.timed_out else "failed"
-            messages = readable(done.messages, stage)
+            messages = readable(done.messages, build_tree)
             hint = dropin.remedy(messages) if variant.words("DROP_IN") else None
             raise BuildError(f"building {variant} with {config} {cause}:\n{messages}", hint)
         if done.messages:
-            log.warning("%s with %s:\n%s", variant, config, readable(done.messages, stage))
+            log.warning("%s with %s:\n%s", variant, config, readable(done.messages, build_tree))
 
         facts = make.facts(done.text)
         runner = (products / facts["RUNNER"]).read_bytes()
@@ -73,11 +73,11 @@ def _source_hash(objects: list[Path]) -> str:
     return hashlib.sha256(b"".join(sorted(sums))).hexdigest()
 
 
-def readable(messages: str, stage: Path) -> str:
-    """A tool's messages, with the user's own paths for the stage's, and without Make's epilogue."""
+def readable(messages: str, build_tree: Path) -> str:
+    """A tool's messages, with the user's own paths for the build tree's, less Make's epilogue."""
     lines = [line for line in messages.splitlines() if not re.match(r"make: \*\*\* \[", line)]
     return re.sub(
         r"(?:\./)?external/\w+/[\w-]+/[\w./+-]*\w",
-        lambda staged: os.path.realpath(stage / staged[0]),
+        lambda linked: os.path.realpath(build_tree / linked[0]),
         "\n".join(lines),
     )

@@ -19,9 +19,9 @@ def command(makefile: str, goal: str, variables: Mapping[str, str]) -> list[str]
     return ["make", "-s", "-f", makefile, "KEMRIG=.", "BUILD=out", *settings, goal]
 
 
-def run(stage: Path, arguments: list[str], timeout: float) -> process.Finished:
+def run(build_tree: Path, arguments: list[str], timeout: float) -> process.Finished:
     env = {key: value for key, value in os.environ.items() if key.startswith(_PASSED_ON)}
-    return process.run(arguments, timeout, cwd=stage, env=env | {"LC_ALL": "C"})
+    return process.run(arguments, timeout, cwd=build_tree, env=env | {"LC_ALL": "C"})
 
 
 def facts(output: str) -> dict[str, str]:

@@ -183,7 +183,7 @@ class Suite:
             words += ["--timeout", f"{self.options.timeout:g}"]
         needed = self.options.checks if check in ("build", *JUDGE_EARLIER_CALLS) else [check]
         words += [word for name in needed for word in ("--check", name)]
-        message = readable(message, self.plan.workspace.stage)
+        message = readable(message, self.plan.workspace.build_tree)
         return Verdict(check, "fail", time.monotonic() - started, message, shlex.join(words))
 
     def _reference(self, scheme: str) -> Reference | str:

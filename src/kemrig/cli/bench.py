@@ -51,8 +51,8 @@ def speed(
     from kemrig.measuring.journal import Journal
     from kemrig.measuring.sampling import Policy
     from kemrig.plan import planned
-    from kemrig.report import contents, text, tidy
-    from kemrig.report.rows import Collection
+    from kemrig.reporting import contents, text, tidy
+    from kemrig.reporting.rows import Collection
     from kemrig.runs.store import Source
 
     policy = Policy(iterations, budget=budget, keep_throttled=keep_throttled)
@@ -89,8 +89,8 @@ def bench(
     from kemrig.measuring.journal import resumable
     from kemrig.measuring.sampling import Policy
     from kemrig.plan import planned
-    from kemrig.report import contents, text
-    from kemrig.report.rows import Collection
+    from kemrig.reporting import contents, text
+    from kemrig.reporting.rows import Collection
 
     if output and output.exists():
         raise UsageError(f"{output} exists, and runs are never overwritten", "choose another name")

@@ -39,7 +39,7 @@ def profile(
     from kemrig.measuring.profile import flame, tables, take
     from kemrig.measuring.sampling import Policy
     from kemrig.plan import planned
-    from kemrig.report import outputs
+    from kemrig.reporting import outputs
 
     if not (selection.schemes or selection.impls):
         raise UsageError("profile needs a scheme", "name one; `kemrig list` shows them all")

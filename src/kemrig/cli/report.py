@@ -12,8 +12,8 @@ from kemrig.cli import console
 from kemrig.core.errors import UsageError, unknown_name
 
 if TYPE_CHECKING:
-    from kemrig.report.plots import Plot
-    from kemrig.report.rows import Row
+    from kemrig.reporting.plots import Plot
+    from kemrig.reporting.rows import Row
 
 FORMATS = ("md", "csv", "tex", "html", "pqm4-md", "pqm4-csv")
 PLOT_FORMATS = ("svg", "pdf", "png")
@@ -34,8 +34,8 @@ def report(
 ) -> None:
     """Make tables and plots from stored runs; all of results/ unless you name some."""
     from kemrig.core.workspace import Workspace
-    from kemrig.report import cited, outputs
-    from kemrig.report.rows import Collection, in_reading_order
+    from kemrig.reporting import cited, outputs
+    from kemrig.reporting.rows import Collection, in_reading_order
     from kemrig.runs import store
 
     if form not in FORMATS:
@@ -59,7 +59,7 @@ def report(
         raise UsageError("these runs hold no figures", "make one with `kemrig bench`")
     plots = []
     if plot_formats:
-        from kemrig.report.plots import drawn
+        from kemrig.reporting.plots import drawn
 
         plots = drawn(rows, collection.history, plot_formats)
     if plots_directory:
@@ -71,7 +71,7 @@ def report(
 
 
 def _rendered(form: str, rows: "Sequence[Row]", plots: "Sequence[Plot]") -> str:
-    from kemrig.report import contents, latex, page, pqm4, text, tidy
+    from kemrig.reporting import contents, latex, page, pqm4, text, tidy
 
     plain = {"csv": tidy.csv, "pqm4-md": pqm4.as_markdown, "pqm4-csv": pqm4.as_csv}
     if form in plain:
@@ -83,7 +83,7 @@ def _rendered(form: str, rows: "Sequence[Row]", plots: "Sequence[Plot]") -> str:
 
 
 def _write_plots(plots: "Sequence[Plot]", directory: Path, inputs: Sequence[Path]) -> None:
-    from kemrig.report import outputs
+    from kemrig.reporting import outputs
 
     files = {directory / f"{p.name}.{form}": data for p in plots for form, data in p.files.items()}
     for path in files:
@@ -104,7 +104,7 @@ def compare(
     ] = False,
 ) -> None:
     """Compare two runs in Markdown; exit 1 on a regression or failure, 2 with no verdict."""
-    from kemrig.report.changes import markdown
+    from kemrig.reporting.changes import markdown
     from kemrig.runs import compare as comparing
     from kemrig.runs import store
 
@@ -125,8 +125,8 @@ def calibrate(
     ] = None,
 ) -> None:
     """Print the estimator's errors against a board's run of the same code, in Markdown."""
-    from kemrig.report import calibration as rendering
-    from kemrig.report import outputs
+    from kemrig.reporting import calibration as rendering
+    from kemrig.reporting import outputs
     from kemrig.runs import calibration, store
 
     form = plot.suffix[1:].lower() if plot else ""

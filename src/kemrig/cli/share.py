@@ -22,7 +22,7 @@ def export(
 ) -> None:
     """Write a variant as one flat directory that GCC or Clang builds."""
     from kemrig.core.workspace import Workspace
-    from kemrig.export import Options, export
+    from kemrig.exporting import Options, export
     from kemrig.variants.catalog import Catalog
 
     catalog = Catalog(Workspace())

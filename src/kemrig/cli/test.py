@@ -40,7 +40,7 @@ def test(
     from kemrig.checks.suite import Options, Suite
     from kemrig.core.workspace import Workspace
     from kemrig.plan import planned
-    from kemrig.report import outputs
+    from kemrig.reporting import outputs
 
     options = Options(checks or (), seed, deep, sanitize, timeout, shard)
     if junit:

@@ -1,4 +1,4 @@
-"""The values that pass between the stages of the harness."""
+"""The values that pass between the layers of the harness."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,8 +17,9 @@ class Variant:
     scheme: str
     name: str
     directory: Path
-    makefile: str  # relative to the staged tree
+    makefile: str  # relative to the build tree
     facts: Mapping[str, str] = field(compare=False, repr=False)  # from `make describe`
+    primitive: str = "kem"  # its name in kemrig.primitives
 
     def words(self, key: str) -> list[str]:
         return self.facts.get(key, "").split()

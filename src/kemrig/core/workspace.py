@@ -1,7 +1,7 @@
-"""Where things are: the built-in C tree, the user's directory, and the stage that joins them.
+"""Where things are: the built-in C tree, the user's directory, and the build tree joining them.
 
 Make cannot handle spaces in paths, and an installed package is read-only. So Make runs in the
-stage, a directory of links with plain names, and sees only relative paths.
+build tree, a directory of links with plain names, and sees only relative paths.
 """
 
 import hashlib
@@ -57,14 +57,14 @@ class Workspace:
         self.build = Path(os.environ.get("KEMRIG_BUILD_DIR") or self.root / "build").absolute()
 
     @cached_property
-    def stage(self) -> Path:
-        stage = self.build / "tree"
+    def build_tree(self) -> Path:
+        build_tree = self.build / "tree"
         try:
             for name in ("common", "crypto_kem", "families", "mk"):
-                point(stage / name, TREE / name)
+                point(build_tree / name, TREE / name)
         except OSError as error:
             raise UsageError(
                 f"cannot build in {self.build}: {error.strerror}",
                 "work in a directory that you can write to, or set KEMRIG_BUILD_DIR",
             ) from None
-        return stage
+        return build_tree

@@ -89,10 +89,10 @@ class Platform(ABC):
         return compilers.resolve(name, self.machine.arch, "static")
 
     def make(
-        self, stage: Path, variant: Variant, arguments: list[str], timeout: float
+        self, build_tree: Path, variant: Variant, arguments: list[str], timeout: float
     ) -> tuple[Finished, Path]:
         """Run Make, and return the local directory that its paths are relative to."""
-        return make.run(stage, arguments, timeout), stage
+        return make.run(build_tree, arguments, timeout), build_tree
 
     @abstractmethod
     def execute(self, image: Path, job: bytes, timeout: float, observe: Observe) -> Transcript: ...

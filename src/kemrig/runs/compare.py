@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kemrig.core.errors import UsageError
-from kemrig.report.rows import Place, grouped
+from kemrig.reporting.rows import Place, grouped
 from kemrig.runs import interval
 from kemrig.runs.interval import Samples
 from kemrig.runs.statistics import summarise

@@ -104,9 +104,9 @@ class Catalog:
 
     def describe(self, entry: Entry) -> Variant:
         if entry not in self._described:
-            makefile = self._stage(entry)
+            makefile = self._link(entry)
             arguments = make.command(makefile, "describe", names(entry.scheme, entry.name))
-            done = make.run(self.workspace.stage, arguments, timeout=60)
+            done = make.run(self.workspace.build_tree, arguments, timeout=60)
             if done.status:
                 read = "Makefile" if _is_ours(entry.directory) else "config.mk"
                 raise BuildError(
@@ -117,22 +117,22 @@ class Catalog:
             self._described[entry] = variant
         return self._described[entry]
 
-    def _stage(self, entry: Entry) -> str:
-        """Link the directory into the stage, and return the path of its Makefile there."""
+    def _link(self, entry: Entry) -> str:
+        """Link the directory into the build tree, and return the path of its Makefile there."""
         plain = f"{plain_name(entry.scheme)}/{plain_name(entry.name)}"
         if entry.built_in and _is_ours(entry.directory) and plain == str(entry):
             return f"crypto_kem/{entry}/Makefile"
-        stage = self.workspace.stage
+        build_tree = self.workspace.build_tree
         name = plain_name(entry.name)
         scheme_file = self.workspace.root / "crypto_kem" / entry.scheme / "scheme.mk"
         if _is_ours(entry.directory):
-            staged = stage / "external" / short_digest(entry.scheme, entry.directory) / name
-            point(staged, entry.directory)
+            linked = build_tree / "external" / short_digest(entry.scheme, entry.directory) / name
+            point(linked, entry.directory)
         else:
             mirror = dropin.mirror_of(entry.directory, entry.scheme, self._family(entry.scheme))
-            staged = mirror.write(stage / "external", name, entry.scheme)
-        point(staged.parent / "scheme.mk", scheme_file)
-        return str((staged / "Makefile").relative_to(stage))
+            linked = mirror.write(build_tree / "external", name, entry.scheme)
+        point(linked.parent / "scheme.mk", scheme_file)
+        return str((linked / "Makefile").relative_to(build_tree))
 
     def _family(self, scheme: str) -> Mapping[str, str]:
         """What our own reference says about a scheme, if we have one."""
@@ -141,7 +141,7 @@ class Catalog:
 
 
 def names(scheme: str, variant: str) -> dict[str, str]:
-    """The variables that tell Make which variant a staged directory is."""
+    """The variables that tell Make which variant a linked directory is."""
     return {"SCHEME": plain_name(scheme), "NAME": plain_name(variant)}
 
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from kemrig.core.workspace import plain_name, short_digest
 from kemrig.measuring.profile.tree import Call, Profile
-from kemrig.report import outputs
+from kemrig.reporting import outputs
 
 WIDTH, MARGIN, ROW, CHARACTER = 1200, 10, 18, 6.7  # pixels
 NARROWEST = 0.3

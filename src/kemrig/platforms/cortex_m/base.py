@@ -37,12 +37,12 @@ class BareBoard(CortexM4):
     """Has the memory of its linker script, and no more."""
 
     def make(
-        self, stage: Path, variant: Variant, arguments: list[str], timeout: float
+        self, build_tree: Path, variant: Variant, arguments: list[str], timeout: float
     ) -> tuple[Finished, Path]:
-        done, products = super().make(stage, variant, arguments, timeout)
+        done, products = super().make(build_tree, variant, arguments, timeout)
         if overflows := _OVERFLOW.findall(done.messages):
             excess, region = max((int(excess), region) for region, excess in overflows)
-            script = (stage / "common" / "hal" / "m4" / f"{self.hal}.ld").read_text()
+            script = (build_tree / "common" / "hal" / "m4" / f"{self.hal}.ld").read_text()
             size = 1024 * int(re.findall(rf"{region} :.* (\d+)K", script)[0])
             memory = "flash" if region == "FLASH" else "RAM for data"
             raise DoesNotFit(

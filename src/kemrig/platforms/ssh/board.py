@@ -175,16 +175,16 @@ class BuildingBoard(Board):
         return Compiler(name, version, compilers.family_of(banner.text), "hosted", {"CC": command})
 
     def make(
-        self, stage: Path, variant: Variant, arguments: list[str], timeout: float
+        self, build_tree: Path, variant: Variant, arguments: list[str], timeout: float
     ) -> tuple[Finished, Path]:
         archive = io.BytesIO()
-        scheme_file = stage / "crypto_kem" / variant.scheme / "scheme.mk"
+        scheme_file = build_tree / "crypto_kem" / variant.scheme / "scheme.mk"
         own = Path(variant.makefile).parent
         with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
             wanted = (*map(Path, _SHARED_TREE), own, own.parent / "scheme.mk", scheme_file)
-            for path in dict.fromkeys(stage / name for name in wanted):
+            for path in dict.fromkeys(build_tree / name for name in wanted):
                 if path.exists():
-                    tar.add(path, path.relative_to(stage))
+                    tar.add(path, path.relative_to(build_tree))
         with self._deploying:  # one at a time, since each unpacks the same tree
             self._copy("mkdir -p tree && tar -xmf - -C tree", archive.getvalue())
             build = shlex.join(["make", "-C", "tree", *arguments[1:]])

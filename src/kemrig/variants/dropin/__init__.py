@@ -18,7 +18,7 @@ _INHERITED = (
     *("TYPES", "HEADLINE_KERNEL", "SLOW_KERNELS"),
     *("CT_BOUNDARIES", "WORDWISE_LENGTH", "SCHEME_TRAITS"),
 )
-_COMMON = Path("../../../common")  # from a staged directory
+_COMMON = Path("../../../common")  # from a directory in the build tree
 
 # For code that serves several parameter sets: the macro, and its value in each scheme.
 _PARAMETERS = {

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
-from kemrig.report.rows import OPERATIONS, Row, grouped
-from kemrig.report.table import Legend, printable
+from kemrig.reporting.rows import OPERATIONS, Row, grouped
+from kemrig.reporting.table import Legend, printable
 
 # Okabe and Ito's colours, which every common kind of colour blindness tells apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")

@@ -12,9 +12,9 @@ _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"]+)".*$', re.MULTILINE)
 
 
 class Flattener:
-    def __init__(self, stage: Path, sources: Iterable[str], includes: Iterable[str]) -> None:
-        self._includes = [stage / name for name in includes]
-        self._sources = [stage / name for name in sources]
+    def __init__(self, build_tree: Path, sources: Iterable[str], includes: Iterable[str]) -> None:
+        self._includes = [build_tree / name for name in includes]
+        self._sources = [build_tree / name for name in sources]
         self._texts: dict[Path, str] = {}
         for path in self._sources:
             self._gather(path)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kemrig.core.errors import KemrigError, UsageError
 from kemrig.core.workspace import write_atomically
-from kemrig.report import cited
+from kemrig.reporting import cited
 from kemrig.runs import store
 
 _RUN_SUFFIXES = (".json", ".partial")

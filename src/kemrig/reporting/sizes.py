@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.report.rows import OPERATIONS, Kind, Row, grouped
-from kemrig.report.table import Cell, Legend, Line, Table, by_place, flagged, number
+from kemrig.reporting.rows import OPERATIONS, Kind, Row, grouped
+from kemrig.reporting.table import Cell, Legend, Line, Table, by_place, flagged, number
 
 SECTIONS = ("text", "rodata", "data", "bss")
 SIZES = {"pk": "public key", "sk": "secret key", "ct": "ciphertext", "ss": "shared secret"}

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from kemrig.report.table import Section
+from kemrig.reporting.table import Section
 
 if TYPE_CHECKING:
-    from kemrig.report.plots import Plot
+    from kemrig.reporting.plots import Plot
 
 MOST_OPEN = 3  # a section's later tables start folded
 
 
 def html(sections: Sequence[Section], plots: "Sequence[Plot]") -> str:
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("kemrig.report", "."),
+        loader=jinja2.PackageLoader("kemrig.reporting", "."),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -9,10 +9,10 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kemrig.report.rows import OPERATIONS, Figure, Kind, Row, grouped
-from kemrig.report.table import Legend, flagged
-from kemrig.report.text import escaped
-from kemrig.report.tidy import inert
+from kemrig.reporting.rows import OPERATIONS, Figure, Kind, Row, grouped
+from kemrig.reporting.table import Legend, flagged
+from kemrig.reporting.text import escaped
+from kemrig.reporting.tidy import inert
 
 CSV_FIELDS = 11
 HASHES = ("sha2", "sha3", "aes")

@@ -11,9 +11,9 @@ from kemrig.building.build import build
 from kemrig.core.errors import UsageError
 from kemrig.core.values import Config, Variant
 from kemrig.core.workspace import TREE, Workspace, write_atomically
-from kemrig.export import answers, provenance
-from kemrig.export.flatten import Flattener
-from kemrig.export.symbols import defined_globals
+from kemrig.exporting import answers, provenance
+from kemrig.exporting.flatten import Flattener
+from kemrig.exporting.symbols import defined_globals
 from kemrig.plan import obstacle
 from kemrig.platforms import BUILT_IN
 from kemrig.platforms.base import Platform
@@ -96,7 +96,7 @@ def export(catalog: Catalog, entry: Entry, directory: Path, options: Options) ->
     files = {name: _TEMPLATES.get_template(f"{name}.j2").render(facts) for name in names}
     files["LICENSE"] = (TREE / "LICENSE").read_text(encoding="utf-8")
     config_h = _TEMPLATES.get_template("config.h.j2").render(facts)
-    flattener = Flattener(workspace.stage, sources, variant.words("INCLUDES"))
+    flattener = Flattener(workspace.build_tree, sources, variant.words("INCLUDES"))
     if options.single_file:
         files[f"{prefix[:-1]}.c"] = config_h + flattener.concatenated()
     else:
@@ -134,7 +134,7 @@ def _deepest(outcomes: list[Outcome]) -> dict[str, int]:
 
 
 def _declarations(workspace: Workspace, variant: Variant, prefix: str) -> list[str]:
-    family = workspace.stage / "families" / variant.facts["FAMILY"]
+    family = workspace.build_tree / "families" / variant.facts["FAMILY"]
     values = {**variant.facts, "PREFIX": prefix}
     return [
         re.sub(r"@(\w+)@", lambda match: values[match[1]], (family / name).read_text("utf-8"))

@@ -3,9 +3,9 @@
 from statistics import median
 from typing import TYPE_CHECKING
 
-from kemrig.report.rows import grouped
-from kemrig.report.table import Cell, Line, Table, number, percentage, printable
-from kemrig.report.text import markdown_table
+from kemrig.reporting.rows import grouped
+from kemrig.reporting.table import Cell, Line, Table, number, percentage, printable
+from kemrig.reporting.text import markdown_table
 from kemrig.runs.calibration import Calibration, Pair
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def markdown(calibration: Calibration) -> str:
 
 
 def plot(calibration: Calibration, form: str) -> bytes:
-    from kemrig.report import canvas, plots
+    from kemrig.reporting import canvas, plots
 
     with plots.house_style():
         figure, (cycles, errors) = canvas.panels(TITLE, calibration.notes, 3.8, 0.75, 0.75, count=2)
@@ -51,7 +51,7 @@ def plot(calibration: Calibration, form: str) -> bytes:
 
 
 def _draw(pairs: list[Pair], cycles: "Axes", errors: "Axes") -> None:
-    from kemrig.report import canvas
+    from kemrig.reporting import canvas
 
     for index, (group, members) in enumerate(grouped(pairs, lambda pair: pair.group).items()):
         colour = canvas.COLOURS[index % len(canvas.COLOURS)]

@@ -2,8 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.report.rows import OPERATIONS, Figure, Row, fastest, grouped, references
-from kemrig.report.table import ABSENT, Cell, Legend, Line, Table, by_place, number, ratio, timing
+from kemrig.reporting.rows import OPERATIONS, Figure, Row, fastest, grouped, references
+from kemrig.reporting.table import (
+    ABSENT,
+    Cell,
+    Legend,
+    Line,
+    Table,
+    by_place,
+    number,
+    ratio,
+    timing,
+)
 
 
 def _own_by_place(rows: Sequence[Row]) -> list[list[Row]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from kemrig.report.rows import Figure, Kind, Row, Setup, Stamp, grouped
+from kemrig.reporting.rows import Figure, Kind, Row, Setup, Stamp, grouped
 
 THROTTLED, INCOMPLETE, STALE = "†", "‡", "(stale)"
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kemrig.report.rows import Place, Revision, Setup, Stamp, grouped
-from kemrig.report.table import ABSENT, Cell, Line, Table, condition, number, ratio
-from kemrig.report.text import escaped, markdown_table
+from kemrig.reporting.rows import Place, Revision, Setup, Stamp, grouped
+from kemrig.reporting.table import ABSENT, Cell, Line, Table, condition, number, ratio
+from kemrig.reporting.text import escaped, markdown_table
 from kemrig.runs.compare import Change, Comparison
 from kemrig.runs.store import Gap, Run
 

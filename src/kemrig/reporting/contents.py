@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from kemrig.report import rankings, sizes, timings
-from kemrig.report.rows import Row
-from kemrig.report.table import Section, Table, by_scheme
+from kemrig.reporting import rankings, sizes, timings
+from kemrig.reporting.rows import Row
+from kemrig.reporting.table import Section, Table, by_scheme
 
 _CONTENTS = (
     (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from kemrig.report.rows import BYTES, Row
-from kemrig.report.table import printable
+from kemrig.reporting.rows import BYTES, Row
+from kemrig.reporting.table import printable
 from kemrig.runs.statistics import summarise
 from kemrig.runs.store import Run
 

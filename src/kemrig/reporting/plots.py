@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from kemrig.core.workspace import plain_name
-from kemrig.report import canvas
-from kemrig.report.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
-from kemrig.report.rows import OPERATIONS, PRIMITIVES, History, Row, fastest, grouped
-from kemrig.report.table import STALE, Legend, by_place, condition, flagged, printable
+from kemrig.reporting import canvas
+from kemrig.reporting.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
+from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, History, Row, fastest, grouped
+from kemrig.reporting.table import STALE, Legend, by_place, condition, flagged, printable
 
 _STYLE = {
     "font.size": 8,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.report.rows import OPERATIONS, PRIMITIVES, Figure, Kind, Row, grouped, references
-from kemrig.report.table import (
+from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, Figure, Kind, Row, grouped, references
+from kemrig.reporting.table import (
     ABSENT,
     BLANK,
     Cell,

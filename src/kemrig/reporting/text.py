@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from tabulate import tabulate
 
-from kemrig.report.table import Section, Table, printable
+from kemrig.reporting.table import Section, Table, printable
 
 ASIDE_WIDTH = 7
 

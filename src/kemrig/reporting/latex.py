@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from kemrig.report.table import Section, Table, printable
+from kemrig.reporting.table import Section, Table, printable
 
 MOST_LINES = 48  # that fit a page, with a caption and notes
 
