@@ -108,7 +108,7 @@ def test_only_lasting_throttling_ends_a_run_of_so_many_samples(monkeypatch, thro
     monkeypatch.setattr(sampling, "time", clock)
     runner = Runner(platform, Image(Path(), "b1", "", (), ()), timeout=1)
     enc = Operation("enc", "enc", "operation", ())
-    subject = sampling.Subject("toy/ref", runner, counters.COUNTERS["perf"], [enc], {})
+    subject = sampling.Sampler("toy/ref", runner, counters.COUNTERS["perf"], [enc], {})
     sampling.sample_interleaved(platform, [subject], sampling.Policy(iterations=10, budget=1))
     assert bool(subject.failure) is gives_up
     assert subject.taken(enc) == (3 if gives_up else 10)

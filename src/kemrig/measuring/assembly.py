@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from kemrig.building.footprint import code_size
 from kemrig.core.values import Image
 from kemrig.measuring.memory_use import MemoryUse
-from kemrig.measuring.sampling import Subject
+from kemrig.measuring.sampling import Sampler
 from kemrig.measuring.shares import shares
 from kemrig.plan import Cell
 from kemrig.platforms.base import Conditions, Platform
@@ -34,7 +34,7 @@ class Built:
 
 
 def measurement(
-    built: Built, subject: Subject, memory: MemoryUse, seen: list[Conditions], with_size: bool
+    built: Built, sampler: Sampler, memory: MemoryUse, seen: list[Conditions], with_size: bool
 ) -> Measurement:
     variant = built.cell.variant
     return Measurement.model_validate(
@@ -44,14 +44,14 @@ def measurement(
             "drop_in": bool(variant.words("DROP_IN")),
             "finished": datetime.now(UTC).replace(microsecond=0),
             "hardware": _hardware(built.cell.platform, seen),
-            "counter": subject.counter.name,
-            "unit": subject.counter.unit,
-            "origin": subject.counter.origin,
-            "retaken": subject.retaken,
-            "sizes": asdict(subject.runner.sizes),
+            "counter": sampler.counter.name,
+            "unit": sampler.counter.unit,
+            "origin": sampler.counter.origin,
+            "retaken": sampler.retaken,
+            "sizes": asdict(sampler.runner.sizes),
             "headline_kernel": variant.facts.get("HEADLINE_KERNEL") or None,
-            "timings": subject.timings(),
-            "shares": shares(subject, built.hashing_image) if built.hashing_image else {},
+            "timings": sampler.timings(),
+            "shares": shares(sampler, built.hashing_image) if built.hashing_image else {},
             **asdict(memory),
             "code": code_size(built.image) if with_size else {},
         }

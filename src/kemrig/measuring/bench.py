@@ -17,7 +17,7 @@ from kemrig.measuring.assembly import Built, measurement
 from kemrig.measuring.journal import Journal
 from kemrig.measuring.memory_use import MemoryUse, memory_use
 from kemrig.measuring.round_trip import round_trip
-from kemrig.measuring.sampling import Policy, Subject, sample_emulated, sample_interleaved
+from kemrig.measuring.sampling import Policy, Sampler, sample_emulated, sample_interleaved
 from kemrig.plan import Cell, Plan, Skip, platform_failure
 from kemrig.platforms.base import Platform
 from kemrig.primitives import operations
@@ -216,28 +216,28 @@ class _Bench:
         for built in group:
             log.info("%s %s", doing, built.cell)
             with self._costing_only(built.cell, shortfall):
-                subject, memory = self._prepare(built, counter)
+                sampler, memory = self._prepare(built, counter)
                 if platform.deterministic:
-                    left_out = sample_emulated(subject, policy)
+                    left_out = sample_emulated(sampler, policy)
                     shortfall.skips += [self.plan.too_large(built.cell, why) for why in left_out]
-                ready.append((built, subject, memory))
+                ready.append((built, sampler, memory))
 
         seen = [platform.conditions()]
         if self.request.speed and ready and not platform.deterministic:
-            seen = sample_interleaved(platform, [subject for _, subject, _ in ready], policy)
-        for built, subject, memory in ready:
-            if isinstance(subject.failure, RunnerFailed):
-                shortfall.fail(built.cell, subject.failure)
-            elif subject.failure:  # the machine was disturbed throughout
-                shortfall.lose_platform([built.cell], _naming(built.cell, subject.failure))
+            seen = sample_interleaved(platform, [sampler for _, sampler, _ in ready], policy)
+        for built, sampler, memory in ready:
+            if isinstance(sampler.failure, RunnerFailed):
+                shortfall.fail(built.cell, sampler.failure)
+            elif sampler.failure:  # the machine was disturbed throughout
+                shortfall.lose_platform([built.cell], _naming(built.cell, sampler.failure))
             else:
                 with self._costing_only(built.cell, shortfall):
-                    self.journal.add(measurement(built, subject, memory, seen, self.request.size))
+                    self.journal.add(measurement(built, sampler, memory, seen, self.request.size))
 
     def _runner(self, built: Built) -> Runner:
         return Runner(built.cell.platform, built.image, self.request.timeout)
 
-    def _prepare(self, built: Built, counter: Counter) -> tuple[Subject, MemoryUse]:
+    def _prepare(self, built: Built, counter: Counter) -> tuple[Sampler, MemoryUse]:
         runner, variant = self._runner(built), built.cell.variant
         kem = operations.kem_operations(runner.sizes)
         inputs, outcomes = round_trip(runner)
@@ -250,4 +250,4 @@ class _Bench:
             timed = []
         elif not self.request.every_kernel:
             timed = [o for o in timed if o in kem or o.name in variant.words("HEADLINE_KERNEL")]
-        return Subject(str(variant), runner, counter, timed, inputs), memory
+        return Sampler(str(variant), runner, counter, timed, inputs), memory

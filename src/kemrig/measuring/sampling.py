@@ -37,7 +37,7 @@ class Policy:
 
 
 @dataclass
-class Subject:
+class Sampler:
     """One runner, and the samples taken from it so far."""
 
     name: str
@@ -141,45 +141,45 @@ class Subject:
         ]
 
 
-def sample_emulated(subject: Subject, policy: Policy) -> list[str]:
+def sample_emulated(sampler: Sampler, policy: Policy) -> list[str]:
     """A model or a bare board has no noise: samples differ only in their random inputs.
     Returns the reason for each operation that did not fit."""
     left_out = []
-    for operation in list(subject.operations):
+    for operation in list(sampler.operations):
         headline = operation.kind == "operation"
         total = policy.iterations or (EMULATED_SAMPLES if headline else 1)
         try:
-            while (missing := total - subject.taken(operation)) > 0:
-                seed = 1 + subject.taken(operation)
-                subject.keep(subject.time({operation: min(missing, MOST_PER_ROUND)}, seed))
+            while (missing := total - sampler.taken(operation)) > 0:
+                seed = 1 + sampler.taken(operation)
+                sampler.keep(sampler.time({operation: min(missing, MOST_PER_ROUND)}, seed))
         except DoesNotFit as error:
-            subject.operations.remove(operation)
+            sampler.operations.remove(operation)
             left_out.append(f"{operation.name} is not timed: {error.cause}")
     return left_out
 
 
 def sample_interleaved(
-    platform: Platform, subjects: list[Subject], policy: Policy
+    platform: Platform, samplers: list[Sampler], policy: Policy
 ) -> list[Conditions]:
-    """Each round runs every subject, in a new order, so that drift touches all alike. Sets
+    """Each round runs every sampler, in a new order, so that drift touches all alike. Sets
     `failure` on those that fail. Returns the machine's conditions over the kept rounds."""
     shuffler = random.Random(0)
-    for subject in subjects:
-        _pilot(subject)
+    for sampler in samplers:
+        _pilot(sampler)
     deadline = time.monotonic() + policy.budget
     seen: list[Conditions] = []
     disturbance = None
     disturbed: list[float] = []  # when each round ended, since the last undisturbed one
     before = platform.conditions()
     for number in range(1, 10**9):
-        alive = [subject for subject in subjects if not subject.failure]
+        alive = [sampler for sampler in samplers if not sampler.failure]
         late = time.monotonic() > deadline
-        if all(_is_done(subject, policy, late) for subject in alive):
+        if all(_is_done(sampler, policy, late) for sampler in alive):
             break
         if disturbance and _is_lasting(disturbed, policy):
-            for subject in alive:
-                if not _is_done(subject, policy, late):
-                    subject.failure = disturbance
+            for sampler in alive:
+                if not _is_done(sampler, policy, late):
+                    sampler.failure = disturbance
             break
         scheme = alive[0].name.partition("/")[0]
         log.info("%s: %s, round %d", platform.name, scheme, number, extra={"fleeting": number > 1})
@@ -187,11 +187,11 @@ def sample_interleaved(
         after = platform.conditions()
         disturbance = _disturbance(platform, before, after, results, policy)
         disturbed = [*disturbed, time.monotonic()] if disturbance else []
-        for subject, records in results:
+        for sampler, records in results:
             if _was_throttled(before, after) and not policy.keep_throttled:
-                subject.retaken += sum(len(records[o.name]["values"]) for o in subject.operations)
+                sampler.retaken += sum(len(records[o.name]["values"]) for o in sampler.operations)
             else:
-                subject.keep(records)
+                sampler.keep(records)
         if _was_throttled(before, after) and not policy.keep_throttled:
             time.sleep(min(1, policy.budget / 10))  # to cool
             after = platform.conditions()
@@ -201,29 +201,29 @@ def sample_interleaved(
     return seen
 
 
-def _pilot(subject: Subject) -> None:
+def _pilot(sampler: Sampler) -> None:
     """Sizes the readings and the rounds, and keeps no sample."""
     try:
-        subject.choose_repeats()
-        records = subject.time(dict.fromkeys(subject.operations, 1), seed=0)
+        sampler.choose_repeats()
+        records = sampler.time(dict.fromkeys(sampler.operations, 1), seed=0)
     except RunnerFailed as failure:
-        subject.failure = failure
+        sampler.failure = failure
         return
     for name, record in records.items():
         fitting = ROUND_LENGTH // max([1, *record["values"]])
-        subject.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
+        sampler.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
 
 
 def _run_round(
-    subjects: list[Subject], seed: int, policy: Policy
-) -> list[tuple[Subject, dict[str, Record]]]:
+    samplers: list[Sampler], seed: int, policy: Policy
+) -> list[tuple[Sampler, dict[str, Record]]]:
     results = []
-    for subject in subjects:
-        wanted = {o: _round_size(subject, o, policy) for o in subject.operations}
+    for sampler in samplers:
+        wanted = {o: _round_size(sampler, o, policy) for o in sampler.operations}
         try:
-            results.append((subject, subject.time(wanted, seed)))
+            results.append((sampler, sampler.time(wanted, seed)))
         except RunnerFailed as failure:
-            subject.failure = failure
+            sampler.failure = failure
     return results
 
 
@@ -233,22 +233,22 @@ def _is_lasting(disturbed: list[float], policy: Policy) -> bool:
     return enough and disturbed[-1] - disturbed[0] > policy.budget
 
 
-def _round_size(subject: Subject, operation: Operation, policy: Policy) -> int:
+def _round_size(sampler: Sampler, operation: Operation, policy: Policy) -> int:
     if policy.iterations is None:
-        return subject.per_round[operation.name]
+        return sampler.per_round[operation.name]
     share = min(BATCH_LIMIT, math.ceil(policy.iterations / (2 * FEWEST_ROUNDS)))
-    return min(share, policy.iterations - subject.taken(operation))
+    return min(share, policy.iterations - sampler.taken(operation))
 
 
-def _is_done(subject: Subject, policy: Policy, late: bool) -> bool:
-    if NOTHING.name not in subject.rounds:
+def _is_done(sampler: Sampler, policy: Policy, late: bool) -> bool:
+    if NOTHING.name not in sampler.rounds:
         return False
     if policy.iterations is not None:
-        return all(subject.taken(o) >= policy.iterations for o in subject.operations)
-    rounds = min(len(subject.rounds.get(o.name, [])) for o in subject.operations)
+        return all(sampler.taken(o) >= policy.iterations for o in sampler.operations)
+    rounds = min(len(sampler.rounds.get(o.name, [])) for o in sampler.operations)
     if late or rounds >= MOST_ROUNDS:
         return rounds >= 3
-    headline = (subject.rounds[o.name] for o in subject.operations if o.kind == "operation")
+    headline = (sampler.rounds[o.name] for o in sampler.operations if o.kind == "operation")
     return rounds >= FEWEST_ROUNDS and max(map(median_uncertainty, headline)) <= policy.precision
 
 
@@ -261,7 +261,7 @@ def _disturbance(
     platform: Platform,
     before: Conditions,
     after: Conditions,
-    results: list[tuple[Subject, dict[str, Record]]],
+    results: list[tuple[Sampler, dict[str, Record]]],
     policy: Policy,
 ) -> TargetError | None:
     """What kept the round from yielding its samples, if anything did."""

@@ -4,7 +4,7 @@ import statistics
 from dataclasses import replace
 
 from kemrig.core.values import Image
-from kemrig.measuring.sampling import Subject
+from kemrig.measuring.sampling import Sampler
 from kemrig.primitives import operations
 from kemrig.primitives.operations import NOTHING
 from kemrig.runner import counters
@@ -14,11 +14,11 @@ PRIMITIVES = ("sha2", "sha3", "aes", "randombytes")  # as in common/share.h
 ROUNDS = 5
 
 
-def shares(subject: Subject, instrumented: Image) -> dict[str, dict[str, float]]:
+def shares(sampler: Sampler, instrumented: Image) -> dict[str, dict[str, float]]:
     """By operation, then primitive. A primitive that was never entered has no entry."""
-    runner = replace(subject.runner, image=instrumented)
-    kem = operations.kem_operations(subject.runner.sizes)
-    twin = Subject(subject.name, runner, subject.counter, list(kem), subject.inputs)
+    runner = replace(sampler.runner, image=instrumented)
+    kem = operations.kem_operations(sampler.runner.sizes)
+    twin = Sampler(sampler.name, runner, sampler.counter, list(kem), sampler.inputs)
     twin.choose_repeats()
     rounds = 1 if runner.platform.deterministic else ROUNDS
     seen: dict[str, dict[str, list[float]]] = {}

@@ -11,7 +11,7 @@ from kemrig.measuring.bench import Request
 from kemrig.measuring.profile import emulated, hooked
 from kemrig.measuring.profile.tree import Profile
 from kemrig.measuring.round_trip import round_trip
-from kemrig.measuring.sampling import Subject, sample_interleaved
+from kemrig.measuring.sampling import Sampler, sample_interleaved
 from kemrig.plan import Cell
 from kemrig.platforms.cortex_m.base import BareBoard
 from kemrig.primitives import operations
@@ -34,7 +34,7 @@ def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Reques
     with cell.platform.shared(request.timeout):
         counter = counters.choose(runner, request.counter)
         inputs, _ = round_trip(runner)
-    plain = Subject(str(cell.variant), runner, counter, chosen, inputs)
+    plain = Sampler(str(cell.variant), runner, counter, chosen, inputs)
     if counter.origin == "estimated":
         log.info("profiling %s", cell)
         with cell.platform.shared(request.timeout):
@@ -43,7 +43,7 @@ def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Reques
 
     with cell.platform.building(request.timeout):
         runner = replace(runner, image=hooked.instrumented(workspace, cell, image))
-    twin = hooked.HookedSubject(plain.name, runner, counter, chosen, inputs)
+    twin = hooked.HookedSampler(plain.name, runner, counter, chosen, inputs)
     with cell.platform.exclusive(request.timeout):
         sample_interleaved(cell.platform, [plain, twin], request.policy)
     if failure := plain.failure or twin.failure:

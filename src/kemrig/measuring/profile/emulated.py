@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kemrig.core.errors import TargetError
 from kemrig.measuring.profile.tree import Call, Usage, operation_tree
-from kemrig.measuring.sampling import Subject
+from kemrig.measuring.sampling import Sampler
 from kemrig.primitives.operations import Operation
 from kemrig.runner import counters
 
@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from kemrig.emulator import Node
 
 
-def tree(subject: Subject, operation: Operation) -> Call:
+def tree(sampler: Sampler, operation: Operation) -> Call:
     """Of the second of two calls: the first warms the caches and the predictor."""
-    job = counters.start_job(subject.runner, subject.counter)
-    subject.load(job, operation, seed=1)
+    job = counters.start_job(sampler.runner, sampler.counter)
+    sampler.load(job, operation, seed=1)
     job.invoke("call", operation)
     job.invoke("call", operation)
-    reply = subject.runner.run(job, "profile")
+    reply = sampler.runner.run(job, "profile")
     if operation.kind == "operation" and (status := reply.records[-1]["status"]):
         raise TargetError(f"{operation.name} returned {status} while profiled")
     root = reply.spans[-1].tree

@@ -12,7 +12,7 @@ from kemrig.core.values import Image
 from kemrig.core.workspace import Workspace
 from kemrig.emulator.symbols import Symbols
 from kemrig.measuring.profile.tree import Call, operation_tree
-from kemrig.measuring.sampling import Subject
+from kemrig.measuring.sampling import Sampler
 from kemrig.plan import Cell
 from kemrig.primitives.operations import NOTHING, Operation
 from kemrig.runner import counters
@@ -58,7 +58,7 @@ def median_tree(samples: Sequence[Call | None]) -> Call | None:
 
 
 @dataclass
-class HookedSubject(Subject):
+class HookedSampler(Sampler):
     """Yields a tree with each sample. Its empty operation is the loop that prices the hooks."""
 
     trees: dict[str, list[Call]] = field(default_factory=dict)
