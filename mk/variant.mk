@@ -50,8 +50,8 @@ INCLUDES += $(COMMON_PATH)
 INCLUDES += $(if $(SIMD),$(wildcard $(addsuffix /$(SIMD),$(FAMILY_PATH) $(COMMON_DIR)/arith)))
 
 # The runner itself does without the x86 features that NEEDS lists, by their names in /proc/cpuinfo.
-X86_OPTIONS := $(patsubst bmi1,bmi,$(patsubst pclmulqdq,pclmul,$(subst sse4_,sse4.,$(NEEDS))))
-NEEDED_FLAGS := $(if $(filter x86_64,$(ARCH)),$(addprefix -m,$(X86_OPTIONS)))
+include $(KEMRIG)/mk/x86_features.mk
+NEEDED_FLAGS := $(if $(filter x86_64,$(ARCH)),$(foreach need,$(NEEDS),$(call x86_option,$(need))))
 
 DESCRIBED += SCHEME FAMILY RECIPE LEVEL FEATURED ARCH NEEDS NEEDED_FLAGS
 DESCRIBED += COMMON_PATH FAMILY_PATH SLOTS PRIMITIVES $(SLOTS) $(PRIMITIVES)

@@ -68,7 +68,7 @@ def test_deleting_a_reduction_from_the_source_names_the_line_that_overflows(tmp_
     rows.write_text(text)
     failure = Prover(Multiplier.of_files((main, rows)), tmp_path).prove().failure
     assert "may not fit int32" in failure
-    assert f"neon/good_thomas.c:{line_of(main, 'gt_scale')} (gt_fold_vector)" in failure
+    assert f"neon/good_thomas.c:{line_of(main, 'gt_scale')} (good_thomas_fold_vector)" in failure
     assert "(rq_mul_small)" in failure
 
 

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "aes_sbox_tables.h"
+#include "aes_sbox_circuit.h"
 #include "byte_order.h"
 #include "compiler.h"
 

@@ -1,4 +1,4 @@
-"""Generators of the committed C tables.
+"""Generators of the committed C: tables of constants, circuits and scheduled code.
 
 Every module here that defines `outputs()` is one. It maps paths, relative to the repository, to
 their text. `python -m tools.generate` rewrites the files, and a test compares them.

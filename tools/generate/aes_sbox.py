@@ -88,4 +88,4 @@ def macro() -> str:
 
 def outputs() -> dict[str, str]:
     assert [evaluate(byte) for byte in range(256)] == sbox_without_constant()
-    return emit.header("common/generated/aes_sbox_tables.h", __name__, macro())
+    return emit.header("common/generated/aes_sbox_circuit.h", __name__, macro())

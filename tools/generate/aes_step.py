@@ -57,7 +57,11 @@ def mix_column() -> list[Operation]:
         ]
 
     def finish(bit: int, r: int) -> list[Operation]:
-        doubled = [f"s{r}_7"] * (0x1B >> bit & 1) + [f"s{r}_{bit - 1}"] * (bit > 0)
+        doubled = []
+        if 0x1B >> bit & 1:  # the top bit wraps round, by AES's polynomial
+            doubled.append(f"s{r}_7")
+        if bit > 0:
+            doubled.append(f"s{r}_{bit - 1}")
         names = [f"{letter}{r}_{bit}" for letter in "qvw"[: len(doubled) + 1]]
         sums = [Operation(names[i + 1], f"{names[i]} ^ {term}") for i, term in enumerate(doubled)]
         return [*sums, Operation("", f"row{r}[{2 * bit}] = {names[-1]}")]

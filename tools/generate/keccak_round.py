@@ -95,7 +95,9 @@ class Round:
 
     def binary(self, instruction: str, to: str, a: Value, b: Value) -> Value:
         bits = (b.owes - a.owes) % 64
-        return self.add(instruction + "_TURNED" * bool(bits), to, a, b, bits=bits)
+        if bits:
+            instruction += "_TURNED"
+        return self.add(instruction, to, a, b, bits=bits)
 
     def turn(self, to: str, a: Value, owes: int) -> Value:
         return self.add("TURN", to, a, bits=(a.owes - owes) % 64)._replace(owes=owes)
@@ -182,7 +184,8 @@ class PairRound(Round):
 
     def effect(self, left: Value, right: Value, last_use_of_left: bool) -> Value:
         to = self.free.pop(0)
-        self.free += [left.place] * last_use_of_left
+        if last_use_of_left:
+            self.free.append(left.place)
         return self.binary("XOR", to, left, self.turn(to, right._replace(owes=1), 0))
 
     def move(self, to: str, lane: Value, effect: Value, rho: int) -> Value:
@@ -216,7 +219,9 @@ def schedule(job: Round) -> list[Step]:
 
 
 def statement(step: Step) -> Operation:
-    operands = [step.output, *(step.inputs or ["iota"]), *[str(step.bits)] * bool(step.bits)]
+    operands = [step.output, *(step.inputs or ["iota"])]
+    if step.bits:
+        operands.append(str(step.bits))
     return Operation("", f"KECCAK_{step.instruction}({', '.join(operands)})")
 
 

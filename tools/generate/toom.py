@@ -51,7 +51,7 @@ def weights(ways: int) -> tuple[int, list[int]]:
             weight * basis[k] * power(point, i, ways - 1) * power(point, j, ways - 1)
             for weight, basis, point in zip(result, bases, every, strict=True)
         )
-        assert total % LANE == scale * (k == i + j)
+        assert total % LANE == (scale if k == i + j else 0)
     return scale.bit_length() - 1, result
 
 

@@ -87,7 +87,10 @@ def _arithmetic(
     parameters = [f"{result if name == 'w' else source} {name}" for name in names]
     lanes = {name: result.get(name) if name == "w" else source.get(name, lane) for name in names}
     last = names[-1]
-    forms = {"_n" * immediate: (parameters[-1:] + ["int n"] * immediate, lanes[last])}
+    if immediate:
+        forms = {"_n": ([parameters[-1], "int n"], lanes[last])}
+    else:
+        forms = {"": ([parameters[-1]], lanes[last])}
     if stem in BY_ELEMENT and source.bits > 8:
         forms["_n"] = ([f"{source.scalar} {last}"], f"sym_constant({last})")
         for holder in (replace(source, size=8), replace(source, size=16)):

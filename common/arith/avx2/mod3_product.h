@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "avx2/ymm.h"
+#include "mod3_table.h"
 
 enum {
     /* Row i of the matrix gives coefficient i + MOD3_ROW_0 of the result. Those below 7 lack the
@@ -56,8 +57,7 @@ INLINE __m256i add_nibbles(__m256i x)
 /* In: below 16. */
 INLINE __m256i trits_of_nibbles(__m256i x)
 {
-    static const int8_t residues[16] = {0, 1, -1, 0, 1, -1, 0, 1, -1, 0, 1, -1, 0, 1, -1, 0};
-    return _mm256_shuffle_epi8(ymm_load_twice(residues), x);
+    return _mm256_shuffle_epi8(ymm_load_twice(mod3_of_nibble), x);
 }
 
 /* A vector for each eight limbs of the result and each parity of a limb. */

@@ -1,3 +1,4 @@
+/* Residues modulo 3 of 16-bit values. residue.h serves any modulus, but needs a 64-bit product. */
 #ifndef NTRU_REF_MOD3_H
 #define NTRU_REF_MOD3_H
 

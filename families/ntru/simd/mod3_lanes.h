@@ -2,6 +2,7 @@
 #ifndef NTRU_SIMD_MOD3_LANES_H
 #define NTRU_SIMD_MOD3_LANES_H
 
+#include "mod3_table.h"
 #include "simd.h"
 
 /* In: within +-8192. Out: centred. */
@@ -13,8 +14,7 @@ INLINE simd_i16 lanes_mod3(simd_i16 x)
 /* In: below 16. Out: centred. */
 INLINE simd_u8 nibbles_mod3(simd_u8 x)
 {
-    static const int8_t residues[16] = {0, 1, -1, 0, 1, -1, 0, 1, -1, 0, 1, -1, 0, 1, -1, 0};
-    return simd_lookup(simd_load_halves(residues, 0), x);
+    return simd_lookup(simd_load_halves(mod3_of_nibble, 0), x);
 }
 
 /* In: any bytes. Out: centred. 16 is 1 modulo 3. */

@@ -17,30 +17,31 @@
 _Static_assert(P == 761, "the product must fit 1536 coefficients");
 
 /* Where block t of a polynomial lies. */
-INLINE int grb_position(int t)
+INLINE int rader_bruun_position(int t)
 {
     return t % 17 * RADER17_ROW + (t % 3 * 2 + t % 2) * GRB_BLOCK;
 }
 
-INLINE void grb_store_block(int16_t *a, int t, int16x8_t low, int16x8_t high)
+INLINE void rader_bruun_store_block(int16_t *a, int t, int16x8_t low, int16x8_t high)
 {
-    vst1q_s16(a + grb_position(t), low);
-    vst1q_s16(a + grb_position(t) + 8, high);
+    vst1q_s16(a + rader_bruun_position(t), low);
+    vst1q_s16(a + rader_bruun_position(t) + 8, high);
 }
 
-INLINE void grb_clear_top(int16_t *a)
+INLINE void rader_bruun_clear_top(int16_t *a)
 {
     UNROLL
     for (int t = PADDED / GRB_BLOCK; t < RADER17_SIZE / GRB_BLOCK; t++)
-        grb_store_block(a, t, vdupq_n_s16(0), vdupq_n_s16(0));
+        rader_bruun_store_block(a, t, vdupq_n_s16(0), vdupq_n_s16(0));
 }
 
 NOINLINE void grb_good_thomas(int16_t *a, const int16_t *f)
 {
     UNROLL
     for (int t = 0; t < PADDED / GRB_BLOCK; t++)
-        grb_store_block(a, t, vld1q_s16(f + t * GRB_BLOCK), vld1q_s16(f + t * GRB_BLOCK + 8));
-    grb_clear_top(a);
+        rader_bruun_store_block(a, t, vld1q_s16(f + t * GRB_BLOCK),
+                                vld1q_s16(f + t * GRB_BLOCK + 8));
+    rader_bruun_clear_top(a);
 }
 
 NOINLINE void grb_good_thomas_small(int16_t *a, const int8_t *g)
@@ -48,9 +49,9 @@ NOINLINE void grb_good_thomas_small(int16_t *a, const int8_t *g)
     UNROLL
     for (int t = 0; t < PADDED / GRB_BLOCK; t++) {
         int8x16_t block = vld1q_s8(g + t * GRB_BLOCK);
-        grb_store_block(a, t, vmovl_s8(vget_low_s8(block)), vmovl_high_s8(block));
+        rader_bruun_store_block(a, t, vmovl_s8(vget_low_s8(block)), vmovl_high_s8(block));
     }
-    grb_clear_top(a);
+    rader_bruun_clear_top(a);
 }
 
 /* In: within +-HALF_Q. */
@@ -62,7 +63,7 @@ NOINLINE void grb_rader17(int16_t *a)
 }
 
 /* Loads a row as v[j][sign][half], through the radix-2 layer. */
-INLINE void grb_load_radix2(int16x8_t v[3][4], const int16_t *row)
+INLINE void rader_bruun_load_radix2(int16x8_t v[3][4], const int16_t *row)
 {
     UNROLL
     for (int j = 0; j < 3; j++) {
@@ -80,7 +81,7 @@ NOINLINE void grb_radix32(int16_t *a)
     ROLLED
     for (int16_t *row = a; row < a + RADER17_SIZE; row += RADER17_ROW) {
         int16x8_t v[3][4];
-        grb_load_radix2(v, row);
+        rader_bruun_load_radix2(v, row);
         UNROLL
         for (int k = 0; k < 4; k++) {
             UNROLL
@@ -100,7 +101,7 @@ NOINLINE void grb_radix32_inverse(int16_t *a)
     ROLLED
     for (int16_t *row = a; row < a + RADER17_SIZE; row += RADER17_ROW) {
         int16x8_t v[3][4];
-        grb_load_radix2(v, row);
+        rader_bruun_load_radix2(v, row);
         UNROLL
         for (int k = 0; k < 4; k++) {
             radix3_butterfly(&v[0][k], &v[1][k], &v[2][k]);
@@ -126,13 +127,13 @@ NOINLINE void grb_good_thomas_inverse(int16_t *product, const int16_t *a)
         UNROLL
         for (int k = 0; k < PADDED / GRB_BLOCK; k++) {
             int t = half * PADDED / GRB_BLOCK + k;
-            vst1q_s16(product + t * GRB_BLOCK, vld1q_s16(a + grb_position(t)));
-            vst1q_s16(product + t * GRB_BLOCK + 8, vld1q_s16(a + grb_position(t) + 8));
+            vst1q_s16(product + t * GRB_BLOCK, vld1q_s16(a + rader_bruun_position(t)));
+            vst1q_s16(product + t * GRB_BLOCK + 8, vld1q_s16(a + rader_bruun_position(t) + 8));
         }
     }
 }
 
-static void grb_forward(int16_t *a)
+static void rader_bruun_forward(int16_t *a)
 {
     grb_rader17(a);
     grb_radix32(a);
@@ -141,11 +142,11 @@ static void grb_forward(int16_t *a)
 }
 
 /* h = f*b, for a transformed b. The plain product goes to scratch, which may be b. */
-static void grb_multiply(int16_t *h, const int16_t *f, const int16_t *b, int16_t *scratch)
+static void rader_bruun_multiply(int16_t *h, const int16_t *f, const int16_t *b, int16_t *scratch)
 {
     int16_t a[RADER17_SIZE] ALIGNED;
     grb_good_thomas(a, f);
-    grb_forward(a);
+    rader_bruun_forward(a);
     grb_weighted_8x8(a, b);
     grb_trinomial_8x8(a, b);
     grb_weighted_16x16(a, b);
@@ -161,16 +162,16 @@ void rq_mul(int16_t *h, const int16_t *f, const int16_t *g)
 {
     int16_t b[RADER17_SIZE] ALIGNED;
     grb_good_thomas(b, g);
-    grb_forward(b);
-    grb_multiply(h, f, b, b);
+    rader_bruun_forward(b);
+    rader_bruun_multiply(h, f, b, b);
 }
 
 void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g)
 {
     int16_t b[RADER17_SIZE] ALIGNED;
     grb_good_thomas_small(b, g);
-    grb_forward(b);
-    grb_multiply(h, f, b, b);
+    rader_bruun_forward(b);
+    rader_bruun_multiply(h, f, b, b);
 }
 
 void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_t *f1,
@@ -178,7 +179,7 @@ void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_
 {
     int16_t b[RADER17_SIZE] ALIGNED, product[2 * PADDED] ALIGNED;
     grb_good_thomas_small(b, g);
-    grb_forward(b);
-    grb_multiply(h0, f0, b, product);
-    grb_multiply(h1, f1, b, product);
+    rader_bruun_forward(b);
+    rader_bruun_multiply(h0, f0, b, product);
+    rader_bruun_multiply(h1, f1, b, product);
 }

@@ -1,4 +1,5 @@
-/* The stages that the Good-Rader-Bruun multiplier applies to its rings of size 16. */
+/* The stages that the Good-Rader-Bruun multiplier applies to its rings of size 16.
+ * The prefix grb_ stands for Good-Rader-Bruun. */
 #ifndef NTRUPRIME_NEON_GOOD_RADER_BRUUN_H
 #define NTRUPRIME_NEON_GOOD_RADER_BRUUN_H
 

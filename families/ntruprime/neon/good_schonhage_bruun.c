@@ -13,14 +13,14 @@
 #include "fold.h"
 #include "poly.h"
 
-static void gsb_transform_small(int16_t *spectrum, const int8_t *g)
+static void schonhage_bruun_transform_small(int16_t *spectrum, const int8_t *g)
 {
     gsb_small_good_schonhage(spectrum, g);
     gsb_small_radix3(spectrum);
     gsb_bruun(spectrum);
 }
 
-static void gsb_transform_big(int16_t *spectrum, const int16_t *f)
+static void schonhage_bruun_transform_big(int16_t *spectrum, const int16_t *f)
 {
     gsb_good_radix3(spectrum, f);
     gsb_schonhage(spectrum);
@@ -28,10 +28,11 @@ static void gsb_transform_big(int16_t *spectrum, const int16_t *f)
 }
 
 /* Not inlined, so that its buffers and those of the ternary transform share the stack. */
-static NOINLINE void gsb_multiply(int16_t *h, const int16_t *f, const int16_t *g_spectrum)
+static NOINLINE void schonhage_bruun_multiply(int16_t *h, const int16_t *f,
+                                              const int16_t *g_spectrum)
 {
     int16_t spectrum[GSB_SPECTRUM] ALIGNED, product[2 * PADDED] ALIGNED;
-    gsb_transform_big(spectrum, f);
+    schonhage_bruun_transform_big(spectrum, f);
     gsb_trinomial_products(spectrum, g_spectrum);
     gsb_bruun_inverse(spectrum);
     gsb_schonhage_inverse(spectrum);
@@ -42,22 +43,22 @@ static NOINLINE void gsb_multiply(int16_t *h, const int16_t *f, const int16_t *g
 void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g)
 {
     int16_t g_spectrum[GSB_SPECTRUM] ALIGNED;
-    gsb_transform_small(g_spectrum, g);
-    gsb_multiply(h, f, g_spectrum);
+    schonhage_bruun_transform_small(g_spectrum, g);
+    schonhage_bruun_multiply(h, f, g_spectrum);
 }
 
 void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_t *f1,
                        const int8_t *g)
 {
     int16_t g_spectrum[GSB_SPECTRUM] ALIGNED;
-    gsb_transform_small(g_spectrum, g);
-    gsb_multiply(h0, f0, g_spectrum);
-    gsb_multiply(h1, f1, g_spectrum);
+    schonhage_bruun_transform_small(g_spectrum, g);
+    schonhage_bruun_multiply(h0, f0, g_spectrum);
+    schonhage_bruun_multiply(h1, f1, g_spectrum);
 }
 
 void rq_mul(int16_t *h, const int16_t *f, const int16_t *g)
 {
     int16_t g_spectrum[GSB_SPECTRUM] ALIGNED;
-    gsb_transform_big(g_spectrum, g);
-    gsb_multiply(h, f, g_spectrum);
+    schonhage_bruun_transform_big(g_spectrum, g);
+    schonhage_bruun_multiply(h, f, g_spectrum);
 }

@@ -1,4 +1,5 @@
-/* The stages of the Good-Schönhage-Bruun multiplier, and what they share. */
+/* The stages of the Good-Schönhage-Bruun multiplier, and what they share.
+ * The prefix gsb_ stands for Good-Schönhage-Bruun. */
 #ifndef NTRUPRIME_NEON_GOOD_SCHONHAGE_BRUUN_H
 #define NTRUPRIME_NEON_GOOD_SCHONHAGE_BRUUN_H
 

@@ -7,11 +7,11 @@
 #include "neon/transpose.h"
 #include "product8.h"
 
-enum { GSB_BATCH = 8 * GSB_ELEMENT };
+enum { SCHONHAGE_BATCH = 8 * GSB_ELEMENT };
 
 /* Splits one factor of degree 16, for a batch. Reducing the two shared terms bounds all four
  * outputs. */
-INLINE void gsb_split_half(int16_t *half, lane_factor alpha, lane_factor gamma)
+INLINE void schonhage_split_half(int16_t *half, lane_factor alpha, lane_factor gamma)
 {
     int16x8_t v[16];
     gsb_load(v, half, 8, GSB_ELEMENT);
@@ -40,11 +40,13 @@ NOINLINE void gsb_bruun(int16_t *spectrum)
         gsb_store(spectrum + i, v, 4, 8);
     }
     ROLLED
-    for (int i = 0; i < GSB_SPECTRUM; i += GSB_BATCH)
-        gsb_split_half(spectrum + i, LANE_FACTOR(GSB_ALPHA_PLUS), LANE_FACTOR(GSB_GAMMA_PLUS));
+    for (int i = 0; i < GSB_SPECTRUM; i += SCHONHAGE_BATCH)
+        schonhage_split_half(spectrum + i, LANE_FACTOR(GSB_ALPHA_PLUS),
+                             LANE_FACTOR(GSB_GAMMA_PLUS));
     ROLLED
-    for (int i = 16; i < GSB_SPECTRUM; i += GSB_BATCH)
-        gsb_split_half(spectrum + i, LANE_FACTOR(GSB_ALPHA_MINUS), LANE_FACTOR(GSB_GAMMA_MINUS));
+    for (int i = 16; i < GSB_SPECTRUM; i += SCHONHAGE_BATCH)
+        schonhage_split_half(spectrum + i, LANE_FACTOR(GSB_ALPHA_MINUS),
+                             LANE_FACTOR(GSB_GAMMA_MINUS));
 }
 
 /* spectrum <- spectrum * other / 2^16. In: within +-6200. Out: within +-7900. */
@@ -60,7 +62,7 @@ NOINLINE void gsb_trinomial_products(int16_t *spectrum, const int16_t *other)
     for (int ring = 0; ring < 4; ring++) {
         lane_factor alpha = {vdupq_n_s16(alphas[ring][0]), vdupq_n_s16(alphas[ring][1])};
         ROLLED
-        for (int i = 8 * ring; i < GSB_SPECTRUM; i += GSB_BATCH) {
+        for (int i = 8 * ring; i < GSB_SPECTRUM; i += SCHONHAGE_BATCH) {
             int16x8_t a[8], b[8], c[8];
             gsb_load(b, other + i, 8, GSB_ELEMENT);
             gsb_load(a, spectrum + i, 8, GSB_ELEMENT);
@@ -70,7 +72,7 @@ NOINLINE void gsb_trinomial_products(int16_t *spectrum, const int16_t *other)
     }
 }
 
-INLINE void gsb_join_half(int16_t *half, lane_factor over_alpha, lane_factor gamma)
+INLINE void schonhage_join_half(int16_t *half, lane_factor over_alpha, lane_factor gamma)
 {
     int16x8_t v[16];
     gsb_load(v, half, 8, GSB_ELEMENT);
@@ -91,12 +93,13 @@ INLINE void gsb_join_half(int16_t *half, lane_factor over_alpha, lane_factor gam
 NOINLINE void gsb_bruun_inverse(int16_t *spectrum)
 {
     ROLLED
-    for (int i = 0; i < GSB_SPECTRUM; i += GSB_BATCH)
-        gsb_join_half(spectrum + i, LANE_FACTOR(GSB_OVER_ALPHA_PLUS), LANE_FACTOR(GSB_GAMMA_PLUS));
+    for (int i = 0; i < GSB_SPECTRUM; i += SCHONHAGE_BATCH)
+        schonhage_join_half(spectrum + i, LANE_FACTOR(GSB_OVER_ALPHA_PLUS),
+                            LANE_FACTOR(GSB_GAMMA_PLUS));
     ROLLED
-    for (int i = 16; i < GSB_SPECTRUM; i += GSB_BATCH)
-        gsb_join_half(spectrum + i, LANE_FACTOR(GSB_OVER_ALPHA_MINUS),
-                      LANE_FACTOR(GSB_GAMMA_MINUS));
+    for (int i = 16; i < GSB_SPECTRUM; i += SCHONHAGE_BATCH)
+        schonhage_join_half(spectrum + i, LANE_FACTOR(GSB_OVER_ALPHA_MINUS),
+                            LANE_FACTOR(GSB_GAMMA_MINUS));
     ROLLED
     for (int i = 0; i < GSB_SPECTRUM; i += GSB_ELEMENT) {
         int16x8_t v[4];

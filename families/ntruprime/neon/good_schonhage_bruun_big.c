@@ -3,7 +3,7 @@
 #include "good_schonhage_bruun.h"
 
 /* The last `count` lanes of low, then the first of high. count is even and at most 8. */
-INLINE int16x8_t gsb_shift(int16x8_t low, int16x8_t high, int count)
+INLINE int16x8_t schonhage_shift(int16x8_t low, int16x8_t high, int count)
 {
     /* clang-format off */
     switch (count) {
@@ -17,13 +17,13 @@ INLINE int16x8_t gsb_shift(int16x8_t low, int16x8_t high, int count)
 }
 
 /* (a, b) <- (a + t b, a - t b), where t is the node's power of x. Out: 2B. */
-INLINE void gsb_butterfly(int16x8_t a[4], int16x8_t b[4], int node)
+INLINE void schonhage_butterfly(int16x8_t a[4], int16x8_t b[4], int node)
 {
     int whole = gsb_twiddle[node] >> 3, part = gsb_twiddle[node] & 7;
     int16x8_t shifted[4];
     UNROLL
     for (int k = 0; k < 4; k++)
-        shifted[k] = gsb_shift(k ? b[k - 1] : vnegq_s16(b[3]), b[k], part);
+        shifted[k] = schonhage_shift(k ? b[k - 1] : vnegq_s16(b[3]), b[k], part);
     UNROLL
     for (int k = 0; k < 4; k++) {
         int16x8_t term = shifted[(k + 4 - whole) & 3];
@@ -34,7 +34,7 @@ INLINE void gsb_butterfly(int16x8_t a[4], int16x8_t b[4], int node)
 }
 
 /* (a, b) <- (a + b, (a - b)/t). Out: 2B. */
-INLINE void gsb_inverse_butterfly(int16x8_t a[4], int16x8_t b[4], int node)
+INLINE void schonhage_inverse_butterfly(int16x8_t a[4], int16x8_t b[4], int node)
 {
     int whole = gsb_twiddle[node] >> 3, part = gsb_twiddle[node] & 7;
     int16x8_t difference[5];
@@ -46,13 +46,13 @@ INLINE void gsb_inverse_butterfly(int16x8_t a[4], int16x8_t b[4], int node)
     UNROLL
     for (int k = 0; k < 4; k++) {
         a[k] = vaddq_s16(a[k], b[k]);
-        b[k] = gsb_shift(difference[k], difference[k + 1], 8 - part);
+        b[k] = schonhage_shift(difference[k], difference[k + 1], 8 - part);
     }
 }
 
 /* Two layers act on four elements, `stride` coefficients apart. Only the first `filled` vectors of
  * each are read; the others are zero. */
-INLINE void gsb_load_four(int16x8_t v[4][4], const int16_t *from, int stride, int filled)
+INLINE void bruun_load_four(int16x8_t v[4][4], const int16_t *from, int stride, int filled)
 {
     UNROLL
     for (int i = 0; i < 4; i++) {
@@ -62,25 +62,25 @@ INLINE void gsb_load_four(int16x8_t v[4][4], const int16_t *from, int stride, in
     }
 }
 
-INLINE void gsb_store_four(int16_t *to, int16x8_t v[4][4], int stride)
+INLINE void bruun_store_four(int16_t *to, int16x8_t v[4][4], int stride)
 {
     UNROLL
     for (int i = 0; i < 4; i++)
         gsb_store(to + i * stride, v[i], 4, 8);
 }
 
-INLINE void gsb_reduce(int16x8_t *v, int count)
+INLINE void schonhage_reduce(int16x8_t *v, int count)
 {
     UNROLL
     for (int k = 0; k < count; k++)
         v[k] = barrett_reduce(v[k]);
 }
 
-INLINE void gsb_reduce_four(int16x8_t v[4][4])
+INLINE void bruun_reduce_four(int16x8_t v[4][4])
 {
     UNROLL
     for (int i = 0; i < 4; i++)
-        gsb_reduce(v[i], 4);
+        schonhage_reduce(v[i], 4);
 }
 
 /* The permutation, radix-2 layer 1 and radix 3. Each butterfly of layer 1 has one zero input, so it
@@ -111,31 +111,31 @@ NOINLINE void gsb_good_radix3(int16_t *spectrum, const int16_t *f)
  * A twiddle x^16 moves one input onto the padding of the other, so that layer does not grow. Every
  * path meets one by layer 4, except the one whose twiddles are all 1: it is reduced here instead of
  * after layer 4. */
-INLINE void gsb_upper_layers(int16_t *elements, int node)
+INLINE void schonhage_upper_layers(int16_t *elements, int node)
 {
     int16x8_t v[4][4];
-    gsb_load_four(v, elements, 4 * GSB_ELEMENT, 2);
-    gsb_butterfly(v[0], v[2], node);
-    gsb_butterfly(v[1], v[3], node);
-    gsb_butterfly(v[0], v[1], 2 * node);
-    gsb_butterfly(v[2], v[3], 2 * node + 1);
+    bruun_load_four(v, elements, 4 * GSB_ELEMENT, 2);
+    schonhage_butterfly(v[0], v[2], node);
+    schonhage_butterfly(v[1], v[3], node);
+    schonhage_butterfly(v[0], v[1], 2 * node);
+    schonhage_butterfly(v[2], v[3], 2 * node + 1);
     if (node == 0)
-        gsb_reduce(v[0], 2);
-    gsb_store_four(elements, v, 4 * GSB_ELEMENT);
+        schonhage_reduce(v[0], 2);
+    bruun_store_four(elements, v, 4 * GSB_ELEMENT);
 }
 
 /* Layers 4 and 5, for four adjacent columns. Layer 4 reaches 4 * 7207. */
-INLINE void gsb_lower_layers(int16_t *elements, int node)
+INLINE void schonhage_lower_layers(int16_t *elements, int node)
 {
     int16x8_t v[4][4];
-    gsb_load_four(v, elements, GSB_ELEMENT, 4);
-    gsb_butterfly(v[0], v[2], node);
-    gsb_butterfly(v[1], v[3], node);
+    bruun_load_four(v, elements, GSB_ELEMENT, 4);
+    schonhage_butterfly(v[0], v[2], node);
+    schonhage_butterfly(v[1], v[3], node);
     if (node != 0)
-        gsb_reduce_four(v);
-    gsb_butterfly(v[0], v[1], 2 * node);
-    gsb_butterfly(v[2], v[3], 2 * node + 1);
-    gsb_store_four(elements, v, GSB_ELEMENT);
+        bruun_reduce_four(v);
+    schonhage_butterfly(v[0], v[1], 2 * node);
+    schonhage_butterfly(v[2], v[3], 2 * node + 1);
+    bruun_store_four(elements, v, GSB_ELEMENT);
 }
 
 /* Radix-2 layers 2 to 5. Out: within +-5700; in columns 0 and 1, +-11400 with a zero top half. */
@@ -145,37 +145,37 @@ NOINLINE void gsb_schonhage(int16_t *spectrum)
     for (int16_t *row = spectrum; row < spectrum + GSB_SPECTRUM; row += GSB_ROW) {
         ROLLED
         for (int column = 0; column < 4; column++) {
-            gsb_upper_layers(row + GSB_ELEMENT * column, 0);
-            gsb_upper_layers(row + GSB_ELEMENT * (column + 16), 1);
+            schonhage_upper_layers(row + GSB_ELEMENT * column, 0);
+            schonhage_upper_layers(row + GSB_ELEMENT * (column + 16), 1);
         }
         UNROLL
         for (int node = 0; node < 8; node++)
-            gsb_lower_layers(row + 4 * GSB_ELEMENT * node, node);
+            schonhage_lower_layers(row + 4 * GSB_ELEMENT * node, node);
     }
 }
 
-INLINE void gsb_lower_layers_inverse(int16_t *elements, int node)
+INLINE void schonhage_lower_layers_inverse(int16_t *elements, int node)
 {
     int16x8_t v[4][4];
-    gsb_load_four(v, elements, GSB_ELEMENT, 4);
-    gsb_inverse_butterfly(v[0], v[1], 2 * node);
-    gsb_inverse_butterfly(v[2], v[3], 2 * node + 1);
-    gsb_reduce_four(v);
-    gsb_inverse_butterfly(v[0], v[2], node);
-    gsb_inverse_butterfly(v[1], v[3], node);
-    gsb_store_four(elements, v, GSB_ELEMENT);
+    bruun_load_four(v, elements, GSB_ELEMENT, 4);
+    schonhage_inverse_butterfly(v[0], v[1], 2 * node);
+    schonhage_inverse_butterfly(v[2], v[3], 2 * node + 1);
+    bruun_reduce_four(v);
+    schonhage_inverse_butterfly(v[0], v[2], node);
+    schonhage_inverse_butterfly(v[1], v[3], node);
+    bruun_store_four(elements, v, GSB_ELEMENT);
 }
 
-INLINE void gsb_upper_layers_inverse(int16_t *elements, int node)
+INLINE void schonhage_upper_layers_inverse(int16_t *elements, int node)
 {
     int16x8_t v[4][4];
-    gsb_load_four(v, elements, 4 * GSB_ELEMENT, 4);
-    gsb_inverse_butterfly(v[0], v[1], 2 * node);
-    gsb_inverse_butterfly(v[2], v[3], 2 * node + 1);
-    gsb_inverse_butterfly(v[0], v[2], node);
-    gsb_inverse_butterfly(v[1], v[3], node);
-    gsb_reduce_four(v);
-    gsb_store_four(elements, v, 4 * GSB_ELEMENT);
+    bruun_load_four(v, elements, 4 * GSB_ELEMENT, 4);
+    schonhage_inverse_butterfly(v[0], v[1], 2 * node);
+    schonhage_inverse_butterfly(v[2], v[3], 2 * node + 1);
+    schonhage_inverse_butterfly(v[0], v[2], node);
+    schonhage_inverse_butterfly(v[1], v[3], node);
+    bruun_reduce_four(v);
+    bruun_store_four(elements, v, 4 * GSB_ELEMENT);
 }
 
 /* Undoes layers 5 to 2, times 16. In: within +-9700. Out: within +-2710. */
@@ -185,17 +185,17 @@ NOINLINE void gsb_schonhage_inverse(int16_t *spectrum)
     for (int16_t *row = spectrum; row < spectrum + GSB_SPECTRUM; row += GSB_ROW) {
         UNROLL
         for (int node = 0; node < 8; node++)
-            gsb_lower_layers_inverse(row + 4 * GSB_ELEMENT * node, node);
+            schonhage_lower_layers_inverse(row + 4 * GSB_ELEMENT * node, node);
         ROLLED
         for (int column = 0; column < 4; column++) {
-            gsb_upper_layers_inverse(row + GSB_ELEMENT * column, 0);
-            gsb_upper_layers_inverse(row + GSB_ELEMENT * (column + 16), 1);
+            schonhage_upper_layers_inverse(row + GSB_ELEMENT * column, 0);
+            schonhage_upper_layers_inverse(row + GSB_ELEMENT * (column + 16), 1);
         }
     }
 }
 
 /* Undoes layer 1 and radix 3 for one vector of a column, v[0], and of the opposite one, v[1]. */
-INLINE void gsb_columns_inverse(int16x8_t v[2][3], const int16_t *column)
+INLINE void schonhage_columns_inverse(int16x8_t v[2][3], const int16_t *column)
 {
     UNROLL
     for (int row = 0; row < 3; row++) {
@@ -210,11 +210,11 @@ INLINE void gsb_columns_inverse(int16x8_t v[2][3], const int16_t *column)
 
 /* One vector of the six blocks in a column and its opposite. Each is the low half of its element
  * plus the high half of the block before, which lies one row and one column back. */
-INLINE void gsb_overlap_add(int16_t *product, const int16_t *spectrum, int column, int wraps)
+INLINE void schonhage_overlap_add(int16_t *product, const int16_t *spectrum, int column, int wraps)
 {
     int16x8_t low[2][3], high[2][3];
-    gsb_columns_inverse(low, spectrum + GSB_ELEMENT * column);
-    gsb_columns_inverse(high, spectrum + GSB_ELEMENT * (wraps ? 15 : column - 1) + GSB_BLOCK);
+    schonhage_columns_inverse(low, spectrum + GSB_ELEMENT * column);
+    schonhage_columns_inverse(high, spectrum + GSB_ELEMENT * (wraps ? 15 : column - 1) + GSB_BLOCK);
     UNROLL
     for (int side = 0; side < 2; side++) {
         UNROLL
@@ -231,9 +231,9 @@ NOINLINE void gsb_good_radix3_inverse(int16_t *product, const int16_t *spectrum)
 {
     ROLLED
     for (int k = 0; k < GSB_BLOCK; k += 8) {
-        gsb_overlap_add(product + k, spectrum + k, 0, 1);
+        schonhage_overlap_add(product + k, spectrum + k, 0, 1);
         ROLLED
         for (int column = 1; column < 16; column++)
-            gsb_overlap_add(product + k, spectrum + k, column, 0);
+            schonhage_overlap_add(product + k, spectrum + k, column, 0);
     }
 }

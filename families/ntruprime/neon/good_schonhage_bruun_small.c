@@ -3,7 +3,7 @@
 #include "good_schonhage_bruun.h"
 
 /* The last `count` bytes of low, then the first of high. count is even and below 16. */
-INLINE int8x16_t gsb_small_shift(int8x16_t low, int8x16_t high, int count)
+INLINE int8x16_t schonhage_small_shift(int8x16_t low, int8x16_t high, int count)
 {
     /* clang-format off */
     switch (count) {
@@ -20,11 +20,11 @@ INLINE int8x16_t gsb_small_shift(int8x16_t low, int8x16_t high, int count)
 }
 
 /* (a, b) <- (a + t b, a - t b), where t is the node's power of x. */
-INLINE void gsb_small_butterfly(int8x16_t a[2], int8x16_t b[2], int node)
+INLINE void schonhage_small_butterfly(int8x16_t a[2], int8x16_t b[2], int node)
 {
     int whole = gsb_twiddle[node] >> 4, part = gsb_twiddle[node] & 15;
-    int8x16_t low = gsb_small_shift(vnegq_s8(b[1]), b[0], part);
-    int8x16_t high = gsb_small_shift(b[0], b[1], part);
+    int8x16_t low = schonhage_small_shift(vnegq_s8(b[1]), b[0], part);
+    int8x16_t high = schonhage_small_shift(b[0], b[1], part);
     if (whole) {
         b[0] = vaddq_s8(a[0], high), a[0] = vsubq_s8(a[0], high);
         b[1] = vsubq_s8(a[1], low), a[1] = vaddq_s8(a[1], low);
@@ -34,17 +34,18 @@ INLINE void gsb_small_butterfly(int8x16_t a[2], int8x16_t b[2], int node)
     }
 }
 
-INLINE void gsb_small_two_layers(int8x16_t v[4][2], int node)
+INLINE void schonhage_small_two_layers(int8x16_t v[4][2], int node)
 {
-    gsb_small_butterfly(v[0], v[2], node);
-    gsb_small_butterfly(v[1], v[3], node);
-    gsb_small_butterfly(v[0], v[1], 2 * node);
-    gsb_small_butterfly(v[2], v[3], 2 * node + 1);
+    schonhage_small_butterfly(v[0], v[2], node);
+    schonhage_small_butterfly(v[1], v[3], node);
+    schonhage_small_butterfly(v[0], v[1], 2 * node);
+    schonhage_small_butterfly(v[2], v[3], 2 * node + 1);
 }
 
 /* Layers 1 to 3, for every fourth column of one half of a row. Each butterfly of layer 1 has one
  * zero input, so it only copies or negates. */
-INLINE void gsb_small_upper_layers(int8_t *out, const int8_t *g, const uint8_t *blocks, int node)
+INLINE void schonhage_small_upper_layers(int8_t *out, const int8_t *g, const uint8_t *blocks,
+                                         int node)
 {
     int8x16_t v[4][2];
     UNROLL
@@ -53,7 +54,7 @@ INLINE void gsb_small_upper_layers(int8_t *out, const int8_t *g, const uint8_t *
         v[i][0] = node && gsb_is_subtracted(blocks[4 * i]) ? vnegq_s8(block) : block;
         v[i][1] = vdupq_n_s8(0);
     }
-    gsb_small_two_layers(v, node);
+    schonhage_small_two_layers(v, node);
     UNROLL
     for (int i = 0; i < 4; i++) {
         vst1q_s8(out + 4 * GSB_ELEMENT * i, v[i][0]);
@@ -62,13 +63,13 @@ INLINE void gsb_small_upper_layers(int8_t *out, const int8_t *g, const uint8_t *
 }
 
 /* Layers 4 and 5, for four adjacent columns, widened to 16 bits. */
-INLINE void gsb_small_lower_layers(int16_t *out, const int8_t *in, int node)
+INLINE void schonhage_small_lower_layers(int16_t *out, const int8_t *in, int node)
 {
     int8x16_t v[4][2];
     UNROLL
     for (int i = 0; i < 8; i++)
         v[i >> 1][i & 1] = vld1q_s8(in + 16 * i);
-    gsb_small_two_layers(v, node);
+    schonhage_small_two_layers(v, node);
     UNROLL
     for (int i = 0; i < 8; i++) {
         vst1q_s16(out + 16 * i, vmovl_s8(vget_low_s8(v[i >> 1][i & 1])));
@@ -85,8 +86,8 @@ NOINLINE void gsb_small_good_schonhage(int16_t *spectrum, const int8_t *g)
         UNROLL
         for (int column = 0; column < 4; column++) {
             int8_t *out = bytes + GSB_ROW * row + GSB_ELEMENT * column;
-            gsb_small_upper_layers(out, g, gsb_input_block[row] + column, 0);
-            gsb_small_upper_layers(out + GSB_ROW / 2, g, gsb_input_block[row] + column, 1);
+            schonhage_small_upper_layers(out, g, gsb_input_block[row] + column, 0);
+            schonhage_small_upper_layers(out + GSB_ROW / 2, g, gsb_input_block[row] + column, 1);
         }
     }
     ROLLED
@@ -94,7 +95,7 @@ NOINLINE void gsb_small_good_schonhage(int16_t *spectrum, const int8_t *g)
         UNROLL
         for (int node = 0; node < 8; node++) {
             int at = row + 4 * GSB_ELEMENT * node;
-            gsb_small_lower_layers(spectrum + at, bytes + at, node);
+            schonhage_small_lower_layers(spectrum + at, bytes + at, node);
         }
     }
 }

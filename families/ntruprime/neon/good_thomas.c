@@ -32,13 +32,13 @@ NOINLINE void good_thomas_widen(int16_t *wide, const int8_t *g)
     }
 }
 
-INLINE int16x4_t gt_input_block(const int16_t *f, int t)
+INLINE int16x4_t good_thomas_input_block(const int16_t *f, int t)
 {
     return 2 * PADDED == GT_LENGTH || 4 * t < PADDED ? vld1_s16(f + 4 * t) : vdup_n_s16(0);
 }
 
 /* Transforms one column, widening it. The cube root has 16 bits, so nothing needs reducing. */
-INLINE void gt_split_column(int32_t *column, const int16x4_t v[3])
+INLINE void good_thomas_split_column(int32_t *column, const int16x4_t v[3])
 {
     if (GT_ROWS == 1) {
         vst1q_s32(column, vmovl_s16(v[0]));
@@ -61,11 +61,11 @@ NOINLINE void good_thomas_split(int32_t *a, const int16_t *f)
             UNROLL
             for (int m = 0; m < GT_ROWS; m++) {
                 int row = (residue + m * GT_HALF_ROW) % GT_ROWS;
-                plus[row] = gt_input_block(f, j + m * GT_HALF_ROW);
+                plus[row] = good_thomas_input_block(f, j + m * GT_HALF_ROW);
                 minus[row] = m & 1 ? vneg_s16(plus[row]) : plus[row];
             }
-            gt_split_column(a + 4 * j, plus);
-            gt_split_column(a + 4 * (j + GT_HALF_ROW), minus);
+            good_thomas_split_column(a + 4 * j, plus);
+            good_thomas_split_column(a + 4 * (j + GT_HALF_ROW), minus);
         }
     }
 }
@@ -96,8 +96,8 @@ NOINLINE void good_thomas_products(int32_t *a, const int32_t *b)
     }
 }
 
-/* The inverse of gt_split_column, times GT_ROWS. */
-INLINE void gt_merge_column(int32x4_t v[3])
+/* The inverse of good_thomas_split_column, times GT_ROWS. */
+INLINE void good_thomas_merge_column(int32x4_t v[3])
 {
     if (GT_ROWS == 1)
         return;
@@ -122,8 +122,8 @@ NOINLINE void good_thomas_merge(int32_t *a)
                 columns[0][row] = vaddq_s32(plus, minus);
                 columns[1][row] = vsubq_s32(plus, minus);
             }
-            gt_merge_column(columns[0]);
-            gt_merge_column(columns[1]);
+            good_thomas_merge_column(columns[0]);
+            good_thomas_merge_column(columns[1]);
             UNROLL
             for (int m = 0; m < 2 * GT_ROWS; m++) {
                 int row = (residue + m * GT_HALF_ROW) % GT_ROWS;
@@ -135,7 +135,7 @@ NOINLINE void good_thomas_merge(int32_t *a)
 
 /* Eight coefficients of the result. x^(P + i) = x^(i + 1) + x^i, so the top half is added twice,
  * once moved up by one place. The generator checks that scaling yields the exact integer. */
-INLINE int16x8_t gt_fold_vector(const int32_t *a, int32x4_t *previous_top)
+INLINE int16x8_t good_thomas_fold_vector(const int32_t *a, int32x4_t *previous_top)
 {
     int16x8_t exact[2];
     int32x4_t quotient[2];
@@ -159,24 +159,25 @@ NOINLINE void good_thomas_fold(int16_t *h, const int32_t *a)
     int32x4_t top = vdupq_n_s32(0);
     int i = 0;
     for (; i + 8 <= P; i += 8)
-        vst1q_s16(h + i, gt_fold_vector(a + i, &top));
-    int16x8_t last = vextq_s16(zero, gt_fold_vector(a + i, &top), P % 8);
+        vst1q_s16(h + i, good_thomas_fold_vector(a + i, &top));
+    int16x8_t last = vextq_s16(zero, good_thomas_fold_vector(a + i, &top), P % 8);
     vst1q_s16(h + i, vextq_s16(last, zero, 8 - P % 8));
     for (i += 8; i < PADDED; i += 8)
         vst1q_s16(h + i, zero);
 }
 
-static void gt_transform(int32_t *a, const int16_t *f)
+static void good_thomas_transform(int32_t *a, const int16_t *f)
 {
     good_thomas_split(a, f);
     good_thomas_upper(a);
     good_thomas_lower(a);
 }
 
-static NOINLINE void gt_multiply(int16_t *h, const int16_t *f, const int32_t *transformed_g)
+static NOINLINE void good_thomas_multiply(int16_t *h, const int16_t *f,
+                                          const int32_t *transformed_g)
 {
     int32_t a[GT_LENGTH] ALIGNED;
-    gt_transform(a, f);
+    good_thomas_transform(a, f);
     good_thomas_products(a, transformed_g);
     good_thomas_lower_inverse(a);
     good_thomas_upper_inverse(a);
@@ -189,8 +190,8 @@ void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g)
 {
     int32_t b[GT_LENGTH] ALIGNED;
     good_thomas_widen(h, g);
-    gt_transform(b, h);
-    gt_multiply(h, f, b);
+    good_thomas_transform(b, h);
+    good_thomas_multiply(h, f, b);
 }
 
 void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_t *f1,
@@ -198,7 +199,7 @@ void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_
 {
     int32_t b[GT_LENGTH] ALIGNED;
     good_thomas_widen(h0, g);
-    gt_transform(b, h0);
-    gt_multiply(h0, f0, b);
-    gt_multiply(h1, f1, b);
+    good_thomas_transform(b, h0);
+    good_thomas_multiply(h0, f0, b);
+    good_thomas_multiply(h1, f1, b);
 }

@@ -5,7 +5,9 @@
 #include "neon/good_thomas_tables.h"
 #include "neon/mod32.h"
 
-enum { GT_EXTRA_LAYERS = GT_LAYERS - 7 }; /* beyond the split's one and two passes of three */
+enum {
+    GOOD_THOMAS_EXTRA_LAYERS = GT_LAYERS - 7
+}; /* beyond the split's one and two passes of three */
 
 /* A node of the radix-2 tree is a run of blocks in one row. Node k splits by twiddle k into nodes
  * 2k and 2k + 1 of the next layer. A pass takes up to three layers at once. */
@@ -14,9 +16,10 @@ typedef struct {
     int stride;   /* blocks between those vectors */
     bool inverse; /* merge the nodes instead, which doubles the polynomial at each layer */
     bool cyclic;  /* this is node 0, whose first twiddle in each layer is 1 */
-} gt_pass;
+} good_thomas_pass;
 
-INLINE void gt_layer(int32x4_t v[8], const int32x2_t w[8], int layer, gt_pass pass)
+INLINE void good_thomas_layer(int32x4_t v[8], const int32x2_t w[8], int layer,
+                              good_thomas_pass pass)
 {
     int span = pass.layers - 1 - layer, distance = 1 << span;
     UNROLL
@@ -33,7 +36,7 @@ INLINE void gt_layer(int32x4_t v[8], const int32x2_t w[8], int layer, gt_pass pa
     }
 }
 
-INLINE void gt_butterflies(int32_t *a, const int32x2_t w[8], gt_pass pass)
+INLINE void good_thomas_butterflies(int32_t *a, const int32x2_t w[8], good_thomas_pass pass)
 {
     int32x4_t v[8];
     UNROLL
@@ -41,7 +44,7 @@ INLINE void gt_butterflies(int32_t *a, const int32x2_t w[8], gt_pass pass)
         v[i] = vld1q_s32(a + 4 * pass.stride * i);
     UNROLL
     for (int layer = 0; layer < pass.layers; layer++)
-        gt_layer(v, w, pass.inverse ? pass.layers - 1 - layer : layer, pass);
+        good_thomas_layer(v, w, pass.inverse ? pass.layers - 1 - layer : layer, pass);
     /* Merging leaves a plain sum in v[0]. Reducing it once, just below the top pass, is enough. */
     if (pass.inverse && pass.stride << pass.layers == GT_HALF_ROW / 8)
         v[0] = mod32_reduce(v[0]);
@@ -51,7 +54,7 @@ INLINE void gt_butterflies(int32_t *a, const int32x2_t w[8], gt_pass pass)
 }
 
 /* Applies a pass to one node of every row. */
-INLINE void gt_node(int32_t *a, int node, gt_pass pass)
+INLINE void good_thomas_node(int32_t *a, int node, good_thomas_pass pass)
 {
     const int32_t *twiddles = pass.inverse ? gt_inverse_twiddles : gt_twiddles;
     int32x2_t w[8];
@@ -66,47 +69,47 @@ INLINE void gt_node(int32_t *a, int node, gt_pass pass)
     for (int row = 0; row < GT_ROWS; row++) {
         ROLLED
         for (int i = 0; i < pass.stride; i++)
-            gt_butterflies(a + 4 * (row * GT_COLUMNS + i), w, pass);
+            good_thomas_butterflies(a + 4 * (row * GT_COLUMNS + i), w, pass);
     }
 }
 
-INLINE void gt_nodes(int32_t *a, int first, gt_pass pass)
+INLINE void good_thomas_nodes(int32_t *a, int first, good_thomas_pass pass)
 {
     ROLLED
     for (int node = first; node * pass.stride << pass.layers < GT_COLUMNS; node++)
-        gt_node(a, node, pass);
+        good_thomas_node(a, node, pass);
 }
 
-INLINE void gt_top_layers(int32_t *a, bool inverse)
+INLINE void good_thomas_top_layers(int32_t *a, bool inverse)
 {
-    gt_node(a, 0, (gt_pass){3, GT_HALF_ROW / 8, inverse, true});
-    gt_nodes(a, 1, (gt_pass){3, GT_HALF_ROW / 8, inverse, false});
+    good_thomas_node(a, 0, (good_thomas_pass){3, GT_HALF_ROW / 8, inverse, true});
+    good_thomas_nodes(a, 1, (good_thomas_pass){3, GT_HALF_ROW / 8, inverse, false});
 }
 
-INLINE void gt_extra_layers(int32_t *a, bool inverse)
+INLINE void good_thomas_extra_layers(int32_t *a, bool inverse)
 {
-    if (GT_EXTRA_LAYERS > 0)
-        gt_nodes(a, 0, (gt_pass){GT_EXTRA_LAYERS, 8, inverse, false});
+    if (GOOD_THOMAS_EXTRA_LAYERS > 0)
+        good_thomas_nodes(a, 0, (good_thomas_pass){GOOD_THOMAS_EXTRA_LAYERS, 8, inverse, false});
 }
 
 NOINLINE void good_thomas_upper(int32_t *a)
 {
-    gt_top_layers(a, false);
-    gt_extra_layers(a, false);
+    good_thomas_top_layers(a, false);
+    good_thomas_extra_layers(a, false);
 }
 
 NOINLINE void good_thomas_lower(int32_t *a)
 {
-    gt_nodes(a, 0, (gt_pass){3, 1, false, false});
+    good_thomas_nodes(a, 0, (good_thomas_pass){3, 1, false, false});
 }
 
 NOINLINE void good_thomas_lower_inverse(int32_t *a)
 {
-    gt_nodes(a, 0, (gt_pass){3, 1, true, false});
+    good_thomas_nodes(a, 0, (good_thomas_pass){3, 1, true, false});
 }
 
 NOINLINE void good_thomas_upper_inverse(int32_t *a)
 {
-    gt_extra_layers(a, true);
-    gt_top_layers(a, true);
+    good_thomas_extra_layers(a, true);
+    good_thomas_top_layers(a, true);
 }

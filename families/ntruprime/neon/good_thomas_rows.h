@@ -1,4 +1,5 @@
-/* The radix-2 transforms along the rows of the Good-Thomas multiplier, after their first layer. */
+/* The radix-2 transforms along the rows of the Good-Thomas multiplier, after their first layer.
+ * The prefix gt_ stands for Good-Thomas. */
 #ifndef NTRUPRIME_NEON_GOOD_THOMAS_ROWS_H
 #define NTRUPRIME_NEON_GOOD_THOMAS_ROWS_H
 

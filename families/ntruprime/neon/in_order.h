@@ -9,24 +9,8 @@
 
 #include <stdbool.h>
 
+#include "neon/pin.h"
 #include "product8.h"
-
-/* Clang moves work across a barrier unless that seems to change the vector. GCC does not, and would
- * spend copies on such a change. */
-#if !defined(__aarch64__) || !defined(__OPTIMIZE__)
-#define PIN_REGISTER(vector) (void)0
-#elif defined(__clang__)
-#define PIN_REGISTER(vector) __asm__ volatile("" : "+w"(vector))
-#else
-#define PIN_REGISTER(vector) __asm__ volatile("" : : "w"(vector))
-#endif
-
-/* What was stored in the array is not kept in registers as well. */
-#ifdef __aarch64__
-#define PIN_MEMORY(array) __asm__ volatile("" : "+m"(array))
-#else
-#define PIN_MEMORY(array) (void)0
-#endif
 
 INLINE int16x8_t pin(int16x8_t a)
 {

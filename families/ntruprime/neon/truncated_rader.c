@@ -19,13 +19,13 @@
 _Static_assert(P == 761, "the product must fit 1536 coefficients");
 
 enum {
-    TRADER_BLOCKS = PADDED / 8, /* in an operand */
-    TRADER_PERIOD = 17 * 12,    /* the order of uvw */
+    TRUNCATED_RADER_BLOCKS = PADDED / 8, /* in an operand */
+    TRUNCATED_RADER_PERIOD = 17 * 12,    /* the order of uvw */
 };
 
 /* The t < 102 with t = row mod 17 and t = m mod 6. Block t + 102, its partner under w -> -w, is
  * zero in an operand. */
-INLINE int trader_block(int row, int m)
+INLINE int truncated_rader_block(int row, int m)
 {
     return (18 * row + 85 * m) % 102;
 }
@@ -38,8 +38,8 @@ NOINLINE void trader_radix12(int16_t *a, const int16_t *f)
         int16x8_t v[3][4];
         UNROLL
         for (int m = 0; m < 6; m++) {
-            int t = trader_block(row, m);
-            int16x8_t x = t < TRADER_BLOCKS ? vld1q_s16(f + 8 * t) : vdupq_n_s16(0);
+            int t = truncated_rader_block(row, m);
+            int16x8_t x = t < TRUNCATED_RADER_BLOCKS ? vld1q_s16(f + 8 * t) : vdupq_n_s16(0);
             v[m % 3][m % 2] = x;
             v[m % 3][TRADER_REAL + m % 2] = t % 4 < 2 ? x : vnegq_s16(x);
         }
@@ -63,8 +63,8 @@ NOINLINE void trader_radix12_small(int16_t *a, const int8_t *g)
         int8x8_t v[3][4];
         UNROLL
         for (int m = 0; m < 6; m++) {
-            int t = trader_block(row, m);
-            int8x8_t x = t < TRADER_BLOCKS ? vld1_s8(g + 8 * t) : vdup_n_s8(0);
+            int t = truncated_rader_block(row, m);
+            int8x8_t x = t < TRUNCATED_RADER_BLOCKS ? vld1_s8(g + 8 * t) : vdup_n_s8(0);
             v[m % 3][m % 2] = x;
             v[m % 3][TRADER_REAL + m % 2] = t % 4 < 2 ? x : vneg_s8(x);
         }
@@ -98,7 +98,7 @@ NOINLINE void trader_rader17(int16_t *a, const rader17_block tables[2][RADER17_B
 }
 
 /* Brings a full-size second operand down to the size that a small one has by now. */
-NOINLINE void trader_shrink(int16_t *a)
+NOINLINE void truncated_rader_shrink(int16_t *a)
 {
     for (int i = RADER17_ROW; i < RADER17_SIZE; i += 8)
         vst1q_s16(a + i, shift_reduce(vld1q_s16(a + i)));
@@ -142,21 +142,21 @@ NOINLINE void trader_radix12_inverse(int16_t *a)
 }
 
 /* Block t after the inverse stages. */
-INLINE int16x8_t trader_result(const int16_t *a, int t)
+INLINE int16x8_t truncated_rader_result(const int16_t *a, int t)
 {
-    int minus_t = TRADER_PERIOD - t;
+    int minus_t = TRUNCATED_RADER_PERIOD - t;
     return pin(vld1q_s16(a + minus_t % 17 * RADER17_ROW + minus_t % 3 * TRADER_CELL + t % 4 * 8));
 }
 
 /* Without row 0 the inverse is the product plus a multiple of Phi17(x^96): a pattern of twelve
  * blocks, repeated. It shows alone in the last twelve, which the product does not reach. This folds
  * it. */
-INLINE void trader_fold_excess(int16x8_t excess[12], const int16_t *a)
+INLINE void truncated_rader_fold_excess(int16x8_t excess[12], const int16_t *a)
 {
-    int16x8_t top = trader_result(a, TRADER_PERIOD - 1);
+    int16x8_t top = truncated_rader_result(a, TRUNCATED_RADER_PERIOD - 1);
     UNROLL
     for (int m = 0; m < 12; m++) {
-        int16x8_t next = trader_result(a, TRADER_PERIOD - 12 + m);
+        int16x8_t next = truncated_rader_result(a, TRUNCATED_RADER_PERIOD - 12 + m);
         excess[m] = shift_reduce(vaddq_s16(vaddq_s16(next, top), vextq_s16(top, next, 1)));
         top = next;
     }
@@ -165,65 +165,67 @@ INLINE void trader_fold_excess(int16x8_t excess[12], const int16_t *a)
 /* A block of h on its way through the fold. */
 typedef struct {
     int16x8_t top, next, sum, moved, quotient;
-} trader_fold_state;
+} truncated_rader_fold_state;
 
-enum { TRADER_FOLD_DELAY = 6, TRADER_FOLD_SLOTS = 8 };
+enum { TRUNCATED_RADER_FOLD_DELAY = 6, TRUNCATED_RADER_FOLD_SLOTS = 8 };
 
 /* Block t if it exists, and otherwise null. */
-INLINE trader_fold_state *trader_in_flight(trader_fold_state *slots, int t)
+INLINE truncated_rader_fold_state *truncated_rader_in_flight(truncated_rader_fold_state *slots,
+                                                             int t)
 {
-    return has_item(t, TRADER_BLOCKS) ? &slots[t % TRADER_FOLD_SLOTS] : NULL;
+    return has_item(t, TRUNCATED_RADER_BLOCKS) ? &slots[t % TRUNCATED_RADER_FOLD_SLOTS] : NULL;
 }
 
 /* Pass t of a skewed loop. As x^P = x + 1 and P = 8 * 95 + 1, block t of h is the sum of block t,
  * block t + 95, and the block that starts one coefficient after that. barrett_centre follows. */
-INLINE void trader_fold_pass(int16_t *h, const int16_t *a, const int16x8_t excess[12],
-                             trader_fold_state *slots, int t)
+INLINE void truncated_rader_fold_pass(int16_t *h, const int16_t *a, const int16x8_t excess[12],
+                                      truncated_rader_fold_state *slots, int t)
 {
     const int16x8_t zero = vdupq_n_s16(0);
-    trader_fold_state *s;
-    if ((s = trader_in_flight(slots, t - TRADER_FOLD_DELAY))) {
+    truncated_rader_fold_state *s;
+    if ((s = truncated_rader_in_flight(slots, t - TRUNCATED_RADER_FOLD_DELAY))) {
         int16x8_t block = pin(vmlsq_s16(s->sum, s->quotient, modulus()));
-        if (t - TRADER_FOLD_DELAY == P / 8)
+        if (t - TRUNCATED_RADER_FOLD_DELAY == P / 8)
             block = vextq_s16(vextq_s16(zero, block, P % 8), zero, 8 - P % 8);
-        vst1q_s16(h + 8 * (t - TRADER_FOLD_DELAY), block);
+        vst1q_s16(h + 8 * (t - TRUNCATED_RADER_FOLD_DELAY), block);
     }
-    if ((s = trader_in_flight(slots, t - 2)))
+    if ((s = truncated_rader_in_flight(slots, t - 2)))
         s->sum = pin(vaddq_s16(s->sum, s->moved));
-    if ((s = trader_in_flight(slots, t))) {
-        s->next = slots[(t + 1) % TRADER_FOLD_SLOTS].top = trader_result(a, t + TRADER_BLOCKS);
-        s->sum = trader_result(a, t);
+    if ((s = truncated_rader_in_flight(slots, t))) {
+        s->next = slots[(t + 1) % TRUNCATED_RADER_FOLD_SLOTS].top =
+            truncated_rader_result(a, t + TRUNCATED_RADER_BLOCKS);
+        s->sum = truncated_rader_result(a, t);
     }
-    if ((s = trader_in_flight(slots, t - 1)))
+    if ((s = truncated_rader_in_flight(slots, t - 1)))
         s->sum = pin(vsubq_s16(s->sum, excess[(t - 1) % 12]));
-    if ((s = trader_in_flight(slots, t - 3)))
+    if ((s = truncated_rader_in_flight(slots, t - 3)))
         s->quotient = pin(vqdmulhq_s16(s->sum, vdupq_n_s16(((1 << 27) + Q / 2) / Q)));
-    if ((s = trader_in_flight(slots, t - 1)))
+    if ((s = truncated_rader_in_flight(slots, t - 1)))
         s->moved = pin(vextq_s16(s->top, s->next, 1));
-    if ((s = trader_in_flight(slots, t - 4)))
+    if ((s = truncated_rader_in_flight(slots, t - 4)))
         s->quotient = pin(vrshrq_n_s16(s->quotient, 12));
-    if ((s = trader_in_flight(slots, t - 1)))
+    if ((s = truncated_rader_in_flight(slots, t - 1)))
         s->sum = pin(vaddq_s16(s->sum, s->top));
 }
 
 NOINLINE void trader_fold(int16_t *h, const int16_t *a)
 {
     int16x8_t excess[12];
-    trader_fold_state slots[TRADER_FOLD_SLOTS];
-    trader_fold_excess(excess, a);
+    truncated_rader_fold_state slots[TRUNCATED_RADER_FOLD_SLOTS];
+    truncated_rader_fold_excess(excess, a);
     /* Coefficient P - 1 does not wrap around, so its excess alone stands in for it. */
-    slots[0].top = vcopyq_laneq_s16(trader_result(a, TRADER_BLOCKS - 1), 0,
-                                    trader_result(a, TRADER_PERIOD - 1), 0);
+    slots[0].top = vcopyq_laneq_s16(truncated_rader_result(a, TRUNCATED_RADER_BLOCKS - 1), 0,
+                                    truncated_rader_result(a, TRUNCATED_RADER_PERIOD - 1), 0);
     UNROLL
-    for (int first = 0; first < TRADER_BLOCKS + TRADER_FOLD_DELAY; first += 6) {
+    for (int first = 0; first < TRUNCATED_RADER_BLOCKS + TRUNCATED_RADER_FOLD_DELAY; first += 6) {
         UNROLL
         for (int k = 0; k < 6; k++)
-            trader_fold_pass(h, a, excess, slots, first + k);
+            truncated_rader_fold_pass(h, a, excess, slots, first + k);
     }
 }
 
 /* h = f*b, for a transformed b. */
-static void trader_multiply(int16_t *h, const int16_t *f, const int16_t *b)
+static void truncated_rader_multiply(int16_t *h, const int16_t *f, const int16_t *b)
 {
     int16_t a[RADER17_SIZE] ALIGNED;
     trader_radix12(a, f);
@@ -239,8 +241,8 @@ void rq_mul(int16_t *h, const int16_t *f, const int16_t *g)
     int16_t b[RADER17_SIZE] ALIGNED;
     trader_radix12(b, g);
     trader_rader17(b, trader_scaling);
-    trader_shrink(b);
-    trader_multiply(h, f, b);
+    truncated_rader_shrink(b);
+    truncated_rader_multiply(h, f, b);
 }
 
 void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g)
@@ -248,7 +250,7 @@ void rq_mul_small(int16_t *h, const int16_t *f, const int8_t *g)
     int16_t b[RADER17_SIZE] ALIGNED;
     trader_radix12_small(b, g);
     trader_rader17(b, trader_scaling);
-    trader_multiply(h, f, b);
+    truncated_rader_multiply(h, f, b);
 }
 
 void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_t *f1,
@@ -257,6 +259,6 @@ void rq_mul_small_pair(int16_t *h0, int16_t *h1, const int16_t *f0, const int16_
     int16_t b[RADER17_SIZE] ALIGNED;
     trader_radix12_small(b, g);
     trader_rader17(b, trader_scaling);
-    trader_multiply(h0, f0, b);
-    trader_multiply(h1, f1, b);
+    truncated_rader_multiply(h0, f0, b);
+    truncated_rader_multiply(h1, f1, b);
 }

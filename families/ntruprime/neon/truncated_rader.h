@@ -1,4 +1,5 @@
-/* The layout that the stages of the truncated Rader multiplier share. */
+/* The layout that the stages of the truncated Rader multiplier share.
+ * The prefix trader_ stands for truncated Rader. */
 #ifndef NTRUPRIME_NEON_TRUNCATED_RADER_H
 #define NTRUPRIME_NEON_TRUNCATED_RADER_H
 
