@@ -135,7 +135,7 @@ def test_bad_parameters(costs, parameters, message):
 
 
 def test_parameters_are_in_the_order_of_the_model():
-    model = (Path(emulator.__file__).parent / "a72/model.c").read_text()
+    model = (Path(emulator.__file__).parent / "pipelines/out_of_order/model.c").read_text()
     fields = re.search(r"struct parameters \{(.*?)\}", model, re.S)[1]
     assert re.findall(r"(\w+)[,;]", fields) == list(PARAMETERS)
 

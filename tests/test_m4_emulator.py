@@ -47,7 +47,7 @@ function _start
 
 def link(folder, text, *others):
     (folder / "program.S").write_text(text)
-    tools = compilers.resolve("zig", compilers.CORTEX_M4, "m4").variables
+    tools = compilers.resolve("zig", compilers.ARMV7EM, "m4").variables
     sources = ["program.S", *(ROOT / "common" / name for name in others)]
     flags = f"{EmulatedM4().arch_flags} -O2 -fno-builtin -g -c"
     script = f'{tools["CC"]} {flags} -I "$0" "$@" && {tools["LINK"]} *.o -o program'

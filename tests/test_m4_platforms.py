@@ -15,7 +15,8 @@ from unicorn import arm_const
 from kemrig.building.build import build
 from kemrig.core.values import Config
 from kemrig.core.workspace import Workspace
-from kemrig.emulator.m4.processor import CortexM4
+from kemrig.emulator.cores.cortex_m4 import CORTEX_M4
+from kemrig.emulator.thumb.instruction_set import Thumb
 from kemrig.platforms.cortex_m import serial_link
 from kemrig.platforms.cortex_m.flashed import FlashedBoard, openocd_command
 from kemrig.platforms.cortex_m.mps2 import Mps2
@@ -164,7 +165,7 @@ class Stm32:
     def __init__(self, image, ram, registers, job):
         self.written, self.sent = {}, bytearray()
         self._registers, self._job = registers, io.BytesIO(b"".join(serial_link.frames(job)))
-        self._cpu = CortexM4().new_engine()
+        self._cpu = Thumb(CORTEX_M4).new_engine()
         self._cpu.mem_map(0x0800_0000, 1 << 20, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         for start, size in ram:
             self._cpu.mem_map(start, size)

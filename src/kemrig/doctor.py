@@ -11,6 +11,7 @@ from kemrig.core.values import Config
 from kemrig.core.workspace import Workspace
 from kemrig.platforms import BUILT_IN
 from kemrig.platforms.base import Conditions, Platform
+from kemrig.platforms.hosts import host_files
 from kemrig.runner import counters
 from kemrig.runner.protocol import Runner
 from kemrig.variants.catalog import Catalog
@@ -54,7 +55,7 @@ def examine(workspace: Workspace, platform: Platform, timeout: float) -> Iterato
             return
         with platform.shared(timeout):
             counter = counters.choose(runner)
-        core = f", on core {platform.core}" * (platform.core is not None)
+        core = "" if platform.core is None else f", on core {platform.core}"
         status: Literal["ok", "note"] = "ok" if counter.unit == "cycles" else "note"
         yield Diagnosis(status, topic, f"{counter.name}: {counter.origin} {counter.unit}{core}")
         yield from _conditions(platform.conditions())
@@ -79,4 +80,4 @@ def _conditions(conditions: Conditions) -> Iterator[Diagnosis]:
 
 
 def platform_names(workspace: Workspace) -> list[str]:
-    return [*BUILT_IN, *(path.stem for path in sorted(workspace.hosts.glob("*.toml")))]
+    return [*BUILT_IN, *host_files(workspace.hosts)]

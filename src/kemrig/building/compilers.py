@@ -13,19 +13,20 @@ from typing import Literal
 from kemrig.core import process
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.core.values import Compiler
+from kemrig.core.workspace import TREE
 
 Target = Literal["hosted", "static", "m4"]
 
 THIS_ARCH = platform.machine().replace("arm64", "aarch64")
-CORTEX_M4 = "cortex-m4"
+ARMV7EM = "cortex-m4"  # an architecture, which ARCH and stored runs name after its usual core
 _FAMILY_NAME = re.compile(r"(gcc|clang)(-[\d.]+)?")
 
 
 @functools.cache
 def resolve(name: str, arch: str, target: Target, system: str = "Linux") -> Compiler:
     """`name` is zig, a name such as gcc-11 or clang-19, or a path."""
-    if arch == CORTEX_M4:
-        return _for_cortex_m4(name)
+    if arch == ARMV7EM:
+        return _for_armv7em(name)
     if name == "zig":
         return _zig(arch, system)
     foreign = arch != THIS_ARCH or system != platform.system()
@@ -38,7 +39,8 @@ def resolve(name: str, arch: str, target: Target, system: str = "Linux") -> Comp
     banner = _banner(command[0])
     variables = {}
     if family_of(banner) == "clang":
-        command += [f"--target={arch}-linux-gnu"] * foreign
+        if foreign:
+            command.append(f"--target={arch}-linux-gnu")
         if target == "static" and Path(_ask(command, "-print-prog-name=ld.lld")).is_absolute():
             variables["LDFLAGS"] = "-fuse-ld=lld"
     makes = _ask(command, "-dumpmachine").replace("arm64", "aarch64")
@@ -51,6 +53,13 @@ def resolve(name: str, arch: str, target: Target, system: str = "Linux") -> Comp
     return Compiler(name, banner.splitlines()[0], family_of(banner), target, variables)
 
 
+@functools.cache
+def m4_flags() -> str:
+    """The flags that select a Cortex-M4 with its FPU. Make needs them too, so it holds them."""
+    rules = (TREE / "mk" / "target-m4.mk").read_text()
+    return str(re.findall(r"^ARCH_FLAGS \?= (.+)$", rules, re.MULTILINE)[0])
+
+
 def _banner(path: str) -> str:
     done = process.run([path, "--version"], timeout=60)
     if done.status or not done.text:
@@ -58,8 +67,8 @@ def _banner(path: str) -> str:
     return done.text
 
 
-def _for_cortex_m4(name: str) -> Compiler:
-    """A Clang has no C library for this core, so it gets zig's headers and linker."""
+def _for_armv7em(name: str) -> Compiler:
+    """A Clang has no C library for this architecture, so it gets zig's headers and linker."""
     home = _zig_home()
     zig = str(home / "zig")
     if name == "zig":
@@ -69,13 +78,15 @@ def _for_cortex_m4(name: str) -> Compiler:
         is_gcc = re.fullmatch(r"gcc(-[\d.]+)?", name)
         path = _bare_metal_gcc(name) if is_gcc else shutil.which(name)
         if not path:
-            raise _not_installed(name, CORTEX_M4, foreign=True)
+            raise _not_installed(name, ARMV7EM, foreign=True)
         command = [str(Path(path).absolute())]
         version, variables = _banner(command[0]).splitlines()[0], {}
 
     if family_of(version) == "clang":
         command += ["--target=thumbv7em-none-eabihf", "-meabi", "gnu", "-fomit-frame-pointer"]
-        command += ["-nostdlibinc", *["-isystem", str(home / "lib/include")] * (name == "zig")]
+        command.append("-nostdlibinc")
+        if name == "zig":
+            command += ["-isystem", str(home / "lib/include")]
         for headers in ("arm-linux-musl", "generic-musl"):
             command += ["-idirafter", str(home / "lib/libc/include" / headers)]
         linker = [zig, "ld.lld", "-static", "--gc-sections"]
@@ -84,7 +95,7 @@ def _for_cortex_m4(name: str) -> Compiler:
         variables["LIBRARIES"] = "-lgcc"
     else:
         raise UsageError(
-            f"{name} builds for {makes or 'an unknown machine'}, not for {CORTEX_M4}",
+            f"{name} builds for {makes or 'an unknown machine'}, not for {ARMV7EM}",
             "use zig, a Clang, or arm-none-eabi-gcc",
         )
     variables["CC"] = shlex.join(command)
@@ -114,7 +125,7 @@ def family_of(banner: str) -> Literal["gcc", "clang"]:
 
 def installed(arch: str) -> list[str]:
     """Every GCC and Clang on PATH that can build for `arch`, once each, and zig."""
-    prefix = {THIS_ARCH: "", CORTEX_M4: "arm-none-eabi-"}.get(arch, f"{arch}-linux-gnu-")
+    prefix = {THIS_ARCH: "", ARMV7EM: "arm-none-eabi-"}.get(arch, f"{arch}-linux-gnu-")
     programs: dict[str, tuple[int, int]] = {}  # links, hard or symbolic, share an inode
     for directory in map(Path, os.get_exec_path()):
         for path in (*directory.glob(f"{prefix}gcc*"), *directory.glob("clang*")):
@@ -133,9 +144,11 @@ def _not_installed(name: str, arch: str, foreign: bool) -> UsageError:
     error = unknown_name("compiler", name, installed(arch))
     if not _FAMILY_NAME.fullmatch(name):
         return error
-    package = name + f"-{arch.replace('_', '-')}-linux-gnu" * (foreign and name.startswith("gcc"))
-    if arch == CORTEX_M4 and name.startswith("gcc"):
+    package = name
+    if arch == ARMV7EM and name.startswith("gcc"):
         package = "gcc-arm-none-eabi, with libnewlib-arm-none-eabi"
+    elif foreign and name.startswith("gcc"):
+        package = f"{name}-{arch.replace('_', '-')}-linux-gnu"
     return UsageError(
         f"the compiler '{name}' is not installed for {arch}",
         f"install the package {package}; or {error.hint}",

@@ -1,16 +1,18 @@
 """A build for a Pi 4 must hold no cryptographic instruction. QEMU's Cortex-A72 would run them."""
 
 from kemrig.checks.subject import Finding, NotApplicable, Subject
+from kemrig.emulator.cores.cortex_a72 import CORTEX_A72
 
 
 def instructions(subject: Subject) -> None:
-    from kemrig.emulator.a72 import decode  # slow to import
+    from kemrig.emulator.aarch64 import decode  # slow to import
 
     if subject.cell.platform.machine.arch != "aarch64" or subject.cell.config.features:
         raise NotApplicable("this is not a build for a processor like the Pi 4's")
     for start, code in subject.binary.code():
-        for offset in decode.refused_offsets(code):
+        for offset in decode.refused_offsets(code, CORTEX_A72):
             word = int.from_bytes(code[offset : offset + 4], "little")
-            if decode.is_lacking(word):
+            if decode.is_lacking(word, CORTEX_A72):
                 where = subject.binary.locate(start + offset)
-                raise Finding(f"the build holds the {decode.explain(word, False)} in {where}")
+                what = decode.explain(word, False, CORTEX_A72)
+                raise Finding(f"the build holds the {what} in {where}")

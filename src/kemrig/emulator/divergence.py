@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import Literal
 
 from kemrig.core.errors import TargetError
+from kemrig.emulator.guest import Guest
 from kemrig.emulator.hooks import LoggedEvent, Stop
 from kemrig.emulator.instruction import Event
-from kemrig.emulator.machine import Machine
 from kemrig.emulator.observers import Logger
 from kemrig.emulator.results import Divergence
 from kemrig.emulator.symbols import Symbols
@@ -20,17 +20,17 @@ _KINDS: dict[int, Literal["branch", "address", "division"]] = {
 }
 
 
-def events(machine: Machine, logger: Logger, span: int) -> Iterator[bytes]:
+def events(guest: Guest, logger: Logger, span: int) -> Iterator[bytes]:
     """The span's events in batches. Equal traces are cut at the same places."""
-    while len(machine.spans) <= span:
-        if not machine.running:
-            result = machine.result()
+    while len(guest.spans) <= span:
+        if not guest.running:
+            result = guest.result()
             cause = "timed out" if result.timed_out else result.fault or "exited"
             raise TargetError(f"the image did not finish span {span}: {cause}")
-        machine.advance()
-        if machine.tracer.stop == Stop.LOG_FULL:
-            yield logger.drain(machine.tracer)
-    yield logger.drain(machine.tracer)
+        guest.advance()
+        if guest.tracer.stop == Stop.LOG_FULL:
+            yield logger.drain(guest.tracer)
+    yield logger.drain(guest.tracer)
 
 
 def find(a: Iterator[bytes], b: Iterator[bytes], symbols: Symbols) -> Divergence:

@@ -1,4 +1,4 @@
-"""Compile the hooks and a processor's model into a shared library, once for each content."""
+"""Compile the hooks and a pipeline model into a shared library, once for each content."""
 
 import ctypes
 import functools
@@ -23,12 +23,13 @@ _FLAGS = (
 
 
 @functools.cache
-def load(cpu: str) -> ctypes.CDLL:
-    """The library for the processor whose sources are in the folder `cpu`."""
-    files = sorted([*_HERE.glob("*.[ch]"), *(_HERE / cpu).glob("*.[ch]")])
+def load(pipeline: str) -> ctypes.CDLL:
+    """The library for one of the models in pipelines/."""
+    files = sorted([*_HERE.glob("*.[ch]"), *(_HERE / "pipelines" / pipeline).glob("*.[ch]")])
     content = repr((sys.platform, platform.machine(), _FLAGS, [f.read_bytes() for f in files]))
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kemrig"
-    target = cache / f"hooks-{cpu}-{hashlib.sha256(content.encode()).hexdigest()[:16]}.so"
+    digest = hashlib.sha256(content.encode()).hexdigest()[:16]
+    target = cache / f"hooks-{pipeline}-{digest}.so"
     try:
         if not target.exists():
             _build([file for file in files if file.suffix == ".c"], target)

@@ -51,7 +51,7 @@ class Memory:
         self._grant(_STACK_BOTTOM, _STACK_TOP - _STACK_BOTTOM, READ | WRITE)
 
     def _load(self, elf: ELFFile) -> int:
-        self.is_thumb = elf["e_machine"] == "EM_ARM"
+        self.instruction_set = "thumb" if elf["e_machine"] == "EM_ARM" else "aarch64"
         if elf["e_machine"] not in ("EM_AARCH64", "EM_ARM") or elf["e_type"] != "ET_EXEC":
             raise ValueError(f"it is {elf['e_type']} for {elf['e_machine']}")
         if any(elf.iter_segments("PT_INTERP")):

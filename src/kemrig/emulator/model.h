@@ -1,4 +1,4 @@
-/* What the tracer asks of a processor's timing model. */
+/* What the tracer asks of a pipeline model. */
 #ifndef KEMRIG_EMULATOR_MODEL_H
 #define KEMRIG_EMULATOR_MODEL_H
 
@@ -13,11 +13,11 @@ enum flow { PLAIN, CONDITIONAL, JUMP, CALL, RETURN, INDIRECT_JUMP, INDIRECT_CALL
 enum { CYCLES, INSTRUCTIONS, MULTIPLY, FIRST_PIPE, COUNTERS = 16 };
 
 struct model;
-struct timing; /* one instruction's cost, as the processor's decoder packs it */
+struct timing; /* one instruction's cost, as the decoder packs it */
 
 /* Python allocates this many zeroed bytes, then calls model_init. */
 size_t model_size(void);
-void model_init(struct model *model, const int32_t *parameters);
+void model_init(struct model *model, const int32_t *settings);
 
 /* Untraced code has run since the last instruction. */
 void model_resume(struct model *model);

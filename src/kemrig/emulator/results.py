@@ -5,6 +5,8 @@ from typing import Literal
 
 Observe = Literal["nothing", "timing", "profile", "trace"]
 
+STACK_OVERFLOW = "stack overflow: the limit is 8 MiB"  # as common/hal/port.h has it
+
 
 @dataclass(frozen=True)
 class Node:

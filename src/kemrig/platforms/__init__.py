@@ -3,17 +3,20 @@
 from kemrig.building.compilers import THIS_ARCH
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.core.workspace import Workspace
+from kemrig.emulator.cores import CORES
+from kemrig.emulator.cores.out_of_order import OutOfOrderCore
 from kemrig.platforms.base import Platform
 from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.cortex_m.flashed import FlashedBoard
 from kemrig.platforms.cortex_m.mps2 import Mps2
-from kemrig.platforms.emulated import EmulatedA72, Qemu, QemuWithCrypto
+from kemrig.platforms.emulated import EmulatedA72, Qemu, QemuWithCrypto, platform_of
 from kemrig.platforms.hosts import FlashedHost, Host, host_files, read_host, validated
 from kemrig.platforms.native import Native
 from kemrig.platforms.ssh.board import Board, BuildingBoard
 
+_EMULATED = [platform_of(core) for core in CORES if isinstance(core, OutOfOrderCore)]
 BUILT_IN: dict[str, type[Platform]] = {
-    kind.name: kind for kind in (Native, EmulatedA72, Qemu, QemuWithCrypto, EmulatedM4, Mps2)
+    kind.name: kind for kind in (Native, *_EMULATED, Qemu, QemuWithCrypto, EmulatedM4, Mps2)
 }
 DEFAULT = Native.name if THIS_ARCH == "aarch64" else EmulatedA72.name
 
@@ -36,7 +39,9 @@ def choose(
 
     files = host_files(workspace.hosts)
     chosen: list[Platform] = []
-    for name in dict.fromkeys(names or [DEFAULT] * (not destinations)):
+    if not names and not destinations:
+        names = [DEFAULT]
+    for name in dict.fromkeys(names):
         if name in BUILT_IN:
             chosen.append(BUILT_IN[name]())
         elif name in files:

@@ -5,20 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 from kemrig.building import compilers, make
 from kemrig.core.process import Finished
 from kemrig.core.values import Compiler, Machine, Variant
+from kemrig.emulator.cores.cortex_a72 import CORTEX_A72
+from kemrig.emulator.results import Observe as Observe
+from kemrig.emulator.results import Span
 from kemrig.platforms.waiting import THIS_MACHINE
 
-if TYPE_CHECKING:
-    from kemrig.emulator import Span
-
-Observe = Literal["nothing", "timing", "profile", "trace"]
-
-# Clang's cortex-a72 has the AES and SHA-2 instructions. A Pi 4's has not.
-PI4_FLAGS = "-mcpu=cortex-a72+nocrypto"
 OPTIONAL_FEATURES = frozenset({"aes", "sha3", "sha512"})
 
 
@@ -29,7 +24,7 @@ class Transcript:
     stdout: bytes
     failure: str | None = None
     timed_out: bool = False
-    spans: Sequence["Span"] = ()
+    spans: Sequence[Span] = ()
 
 
 @dataclass(frozen=True)
@@ -80,10 +75,12 @@ class Platform(ABC):
         if self.machine.arch != "aarch64":
             return ""
         if self.features & {"sha3", "sha512"}:
-            return "-march=armv8.2-a+sha3" + "+crypto" * ("aes" in self.features)
+            if "aes" in self.features:
+                return "-march=armv8.2-a+sha3+crypto"
+            return "-march=armv8.2-a+sha3"
         if "aes" in self.features:
             return "-march=armv8-a+crypto"
-        return PI4_FLAGS if "Cortex-A72" in self.machine.cpu else "-march=armv8-a"
+        return CORTEX_A72.flags if CORTEX_A72.name in self.machine.cpu else "-march=armv8-a"
 
     def compiler(self, name: str) -> Compiler:
         return compilers.resolve(name, self.machine.arch, "static")

@@ -3,30 +3,48 @@
 import shutil
 from pathlib import Path
 
+from kemrig import emulator
 from kemrig.core import process
 from kemrig.core.errors import UsageError
 from kemrig.core.values import Machine
+from kemrig.emulator.cores.core import Core
+from kemrig.emulator.cores.cortex_a72 import CORTEX_A72
+from kemrig.emulator.cores.out_of_order import OutOfOrderCore
 from kemrig.platforms.base import OPTIONAL_FEATURES, Observe, Platform, Transcript
 from kemrig.platforms.exits import transcript_of
 
 
 class Embedded(Platform):
-    """The emulator is whichever processor the image is for."""
+    """The emulator, as one core."""
 
+    model: Core
     counters = ("model",)
     deterministic = True
 
     def execute(self, image: Path, job: bytes, timeout: float, observe: Observe) -> Transcript:
-        from kemrig import emulator  # slow to import
-
-        done = emulator.execute(image, job, timeout, observe)
+        done = emulator.execute(image, job, timeout, observe, core=self.model)
         failure = done.fault or (f"exited with status {done.status}" if done.status else None)
         return Transcript(done.stdout, failure, done.timed_out, done.spans)
 
 
-class EmulatedA72(Embedded):
-    name = "emu-a72"
-    machine = Machine("aarch64", cpu="Cortex-A72 model", board="no board")
+def platform_of(described: OutOfOrderCore) -> type[Embedded]:
+    """The emu-* platform of an AArch64 core."""
+
+    class EmulatedAArch64(Embedded):
+        name = described.platform
+        model = described
+        machine = Machine(
+            "aarch64", f"{described.name} model", "no board", features=described.extensions
+        )
+
+        @property
+        def arch_flags(self) -> str:
+            return described.flags
+
+    return EmulatedAArch64
+
+
+EmulatedA72 = platform_of(CORTEX_A72)
 
 
 class Qemu(Platform):

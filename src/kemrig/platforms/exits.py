@@ -3,9 +3,9 @@
 import signal
 
 from kemrig.core.process import Finished
+from kemrig.emulator.results import STACK_OVERFLOW as STACK_OVERFLOW
 from kemrig.platforms.base import Transcript
 
-STACK_OVERFLOW = "stack overflow: the limit is 8 MiB"  # as common/hal/port.h has it
 _MEANINGS = {
     signal.SIGSEGV: "an access outside its memory",
     signal.SIGILL: "an instruction that this processor lacks or forbids",
@@ -22,9 +22,9 @@ def transcript_of(done: Finished) -> Transcript:
     number = -done.status if done.status < 0 else done.status - 128  # a shell adds 128
     if 0 < number < 32:
         ending = signal.Signals(number)
-        failure = f"died of {ending.name}" + (
-            f", {_MEANINGS[ending]}" if ending in _MEANINGS else ""
-        )
+        failure = f"died of {ending.name}"
+        if ending in _MEANINGS:
+            failure += f", {_MEANINGS[ending]}"
     else:
         failure = f"exited with status {done.status}"
     return Transcript(done.stdout, "\n".join([failure, *done.messages.splitlines()[:30]]))

@@ -8,6 +8,7 @@ from kemrig.building import compilers
 from kemrig.core.errors import DoesNotFit
 from kemrig.core.process import Finished
 from kemrig.core.values import Compiler, Machine, Variant
+from kemrig.emulator.cores.cortex_m4 import CORTEX_M4
 from kemrig.platforms.base import Platform
 from kemrig.platforms.emulated import Embedded
 
@@ -17,7 +18,7 @@ _OVERFLOW = re.compile(
 
 
 def cortex_m4(cpu: str, board: str) -> Machine:
-    return Machine(compilers.CORTEX_M4, cpu, board, system="none")
+    return Machine(compilers.ARMV7EM, cpu, board, system="none")
 
 
 class CortexM4(Platform):
@@ -26,7 +27,7 @@ class CortexM4(Platform):
 
     @property
     def arch_flags(self) -> str:
-        return "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
+        return compilers.m4_flags()
 
     def compiler(self, name: str) -> Compiler:
         compiler = compilers.resolve(name, self.machine.arch, "m4")
@@ -52,6 +53,7 @@ class BareBoard(CortexM4):
 
 
 class EmulatedM4(CortexM4, Embedded):
-    name = "emu-m4"
+    name = CORTEX_M4.platform
+    model = CORTEX_M4
     hal = "emulator"
-    machine = cortex_m4("Cortex-M4 model", "no board")
+    machine = cortex_m4(f"{CORTEX_M4.name} model", "no board")

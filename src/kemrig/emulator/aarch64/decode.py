@@ -9,23 +9,24 @@ import capstone
 from unicorn import arm64_const
 
 from kemrig.emulator import instruction
-from kemrig.emulator.a72.crack import crack
-from kemrig.emulator.a72.uop import is_quad, one_of
+from kemrig.emulator.aarch64.crack import crack
+from kemrig.emulator.aarch64.uop import is_quad, one_of
+from kemrig.emulator.cores.out_of_order import OutOfOrderCore
 from kemrig.emulator.instruction import Event, Flow, Operands
 
-_LACKING = "which the Cortex-A72 of a Raspberry Pi 4 lacks"
+_CLOCK = "clock"  # which no emulated core has
 
-# What Unicorn's Cortex-A72 would run but must not, as (mask, value, reason).
+# What Unicorn's Armv8.0 processor runs but a core may lack, as (mask, value, extension).
 # It raises an exception by itself for everything later than Armv8.0.
-_REFUSED = (
-    (0xFFFFCC00, 0x4E284800, _LACKING),  # aese, aesd, aesmc, aesimc
-    (0xFFE08C00, 0x5E000000, _LACKING),  # SHA-1 and SHA-256 with three registers
-    (0xFFFFCC00, 0x5E280800, _LACKING),  # and with two
-    (0xBFE0FC00, 0x0EE0E000, _LACKING),  # pmull and pmull2 of 64-bit lanes
-    (0xFFFFFFE0, 0xD53BE020, "which reads a clock that the emulator lacks"),  # cntpct_el0
-    (0xFFFFFFE0, 0xD53BE040, "which reads a clock that the emulator lacks"),  # cntvct_el0
+_OPTIONAL = (
+    (0xFFFFCC00, 0x4E284800, "aes"),  # aese, aesd, aesmc, aesimc
+    (0xFFE08C00, 0x5E000000, "sha2"),  # SHA-1 and SHA-256 with three registers
+    (0xFFFFCC00, 0x5E280800, "sha2"),  # and with two
+    (0xBFE0FC00, 0x0EE0E000, "aes"),  # pmull and pmull2 of 64-bit lanes
+    (0xFFFFFFE0, 0xD53BE020, _CLOCK),  # cntpct_el0
+    (0xFFFFFFE0, 0xD53BE040, _CLOCK),  # cntvct_el0
 )
-_REFUSED_TOP_BYTES = re.compile(b"[\x0e\x4e\x5e\xd5]")
+_OPTIONAL_TOP_BYTES = re.compile(b"[\x0e\x4e\x5e\xd5]")
 
 _FLOWS = {
     "b": Flow.JUMP,
@@ -50,46 +51,54 @@ def _disassemble(word: int) -> tuple[str, str]:
     return (found[0][2], found[0][3]) if found else (".inst", f"{word:#010x}")
 
 
-def _refusal(word: int) -> str | None:
-    for mask, value, reason in _REFUSED:
-        if word & mask == value:
-            return reason
+def _missing_extension(word: int, core: OutOfOrderCore) -> str | None:
+    for mask, value, extension in _OPTIONAL:
+        if word & mask == value and extension not in core.extensions:
+            return extension
     return None
 
 
-def is_lacking(word: int) -> bool:
-    return _refusal(word) == _LACKING
+def is_lacking(word: int, core: OutOfOrderCore) -> bool:
+    """Whether the real core would refuse it too."""
+    return _missing_extension(word, core) not in (None, _CLOCK)
 
 
-def refused_offsets(code: bytes) -> list[int]:
+def refused_offsets(code: bytes, core: OutOfOrderCore) -> list[int]:
     """Where `code` holds a word that must not run. It may be data that never does."""
-    candidates = (4 * match.start() for match in _REFUSED_TOP_BYTES.finditer(code[3::4]))
-    return [at for at in candidates if _refusal(int.from_bytes(code[at : at + 4], "little"))]
+    candidates = (4 * match.start() for match in _OPTIONAL_TOP_BYTES.finditer(code[3::4]))
+    return [
+        at
+        for at in candidates
+        if _missing_extension(int.from_bytes(code[at : at + 4], "little"), core)
+    ]
 
 
-def explain(word: int, timing: bool) -> str:
+def explain(word: int, timing: bool, core: OutOfOrderCore) -> str:
     """Why execution stopped at this instruction."""
     name, operands = _disassemble(word)
     text = f"{name} {operands}".strip()
     if one_of(r"udf|brk|hlt|hvc|smc|wfi|\.inst", name):
         return f"trap or undefined instruction '{text}'"
-    if reason := _refusal(word):
-        return f"illegal instruction '{text}', {reason},"
-    if timing:
-        return f"instruction '{text}', which the Cortex-A72 model cannot time,"
-    return f"illegal instruction '{text}', {_LACKING},"
+    missing = _missing_extension(word, core)
+    if missing == _CLOCK:
+        return f"illegal instruction '{text}', which reads a clock that the emulator lacks,"
+    if timing and not missing:
+        return f"instruction '{text}', which the {core.name} model cannot time,"
+    return f"illegal instruction '{text}', which the {core.name} of a {core.board} lacks,"
 
 
 @functools.lru_cache(maxsize=1 << 17)
-def decode(word: int) -> bytes:
+def decode(word: int, core: OutOfOrderCore) -> bytes:
     """The tracer's `struct instruction` for a word."""
-    if _refusal(word):
+    if _missing_extension(word, core):
         return instruction.REFUSED
     name, text = _disassemble(word)
     operands = _OPERAND.findall(text)
     if _is_scalable(word):
         return instruction.pack(Flow.PLAIN, Operands(), None)
-    return instruction.pack(_flow(name, text), _watched(name, operands), _timing(name, operands))
+    return instruction.pack(
+        _flow(name, text), _watched(name, operands), _timing(name, operands, core)
+    )
 
 
 def _is_scalable(word: int) -> bool:
@@ -105,13 +114,13 @@ def _flow(name: str, text: str) -> Flow:
     return _FLOWS.get(name, Flow.PLAIN)
 
 
-def _timing(name: str, operands: Sequence[str]) -> bytes | None:
+def _timing(name: str, operands: Sequence[str], core: OutOfOrderCore) -> bytes | None:
     """A `struct timing`."""
     uops = crack(name, operands)
-    if not uops:
+    if not uops or any(uop.op not in core.costs for uop in uops):
         return None
     whole = operands and is_quad(operands[0]) and not one_of(".*(xtu?n|shru?n|hn)2", name)
-    return bytes([len(uops)]) + b"".join(uop.pack(2 if whole else 1) for uop in uops)
+    return bytes([len(uops)]) + b"".join(uop.pack(core, 2 if whole else 1) for uop in uops)
 
 
 def _register(name: str) -> int:

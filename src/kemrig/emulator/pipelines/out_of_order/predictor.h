@@ -1,9 +1,9 @@
 /* Branch prediction: gshare, a target table by call site, and a return stack.
  * A branch that has not been seen counts as predicted, as it would be in a trained core. */
-#ifndef KEMRIG_EMULATOR_A72_PREDICTOR_H
-#define KEMRIG_EMULATOR_A72_PREDICTOR_H
+#ifndef KEMRIG_EMULATOR_OUT_OF_ORDER_PREDICTOR_H
+#define KEMRIG_EMULATOR_OUT_OF_ORDER_PREDICTOR_H
 
-#include "../model.h"
+#include "../../model.h"
 
 enum { DIRECTIONS = 1 << 14, TARGETS = 1024, RETURNS = 32 };
 enum { UNSEEN, STRONGLY_NOT_TAKEN, WEAKLY_NOT_TAKEN, WEAKLY_TAKEN, STRONGLY_TAKEN };

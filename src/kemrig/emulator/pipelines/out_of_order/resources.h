@@ -1,8 +1,8 @@
-/* The structures that the Cortex-A72 model is built from. All start zeroed. */
-#ifndef KEMRIG_EMULATOR_A72_RESOURCES_H
-#define KEMRIG_EMULATOR_A72_RESOURCES_H
+/* The structures that the out-of-order model is built from. All start zeroed. */
+#ifndef KEMRIG_EMULATOR_OUT_OF_ORDER_RESOURCES_H
+#define KEMRIG_EMULATOR_OUT_OF_ORDER_RESOURCES_H
 
-#include "../model.h"
+#include "../../model.h"
 
 typedef int64_t cycle;
 
@@ -11,19 +11,23 @@ static inline cycle later(cycle a, cycle b)
     return a > b ? a : b;
 }
 
-enum { LINE_BYTES = 64, CACHE_SETS = 256, DATA_WAYS = 2, CODE_WAYS = 3 };
+enum { MOST_CACHE_LINES = 4096 };
+
+struct geometry {
+    int32_t sets, ways; /* the sets are a power of two */
+};
 
 /* Each set lists its lines from the most recently used. */
 struct cache {
-    uint32_t lines[CACHE_SETS][CODE_WAYS];
+    uint32_t lines[MOST_CACHE_LINES];
 };
 
 /* Whether the line was present. It is afterwards. */
-static inline bool cache_access(struct cache *cache, int ways, uint32_t line)
+static inline bool cache_access(struct cache *cache, struct geometry shape, uint32_t line)
 {
-    uint32_t *set = cache->lines[line % CACHE_SETS];
+    uint32_t *set = &cache->lines[(line & (shape.sets - 1)) * shape.ways];
     uint32_t displaced = line;
-    for (int way = 0; way < ways; way++) {
+    for (int way = 0; way < shape.ways; way++) {
         uint32_t held = set[way];
         set[way] = displaced;
         if (held == line)

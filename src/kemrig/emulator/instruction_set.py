@@ -1,11 +1,11 @@
-"""What differs between the processors that the machine can be."""
+"""What differs between the instruction sets that a guest can run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import unicorn
 
+from kemrig.emulator.cores.core import Core
 from kemrig.emulator.memory import Memory
 
 
@@ -20,13 +20,16 @@ class Registers(NamedTuple):
     it_state: int = 0  # Thumb's alone
 
 
-class Processor(ABC):
-    name: str  # of the folder with its model
-    pipes: Sequence[str]
+class InstructionSet(ABC):
+    """Decodes for one core, whose table gives each class of instruction its cost."""
+
     registers: Registers
     bits: int
     thumb_bit = 0
     checks_alignment = False  # it faults on some unaligned accesses that Unicorn lets through
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
 
     @abstractmethod
     def new_engine(self) -> "unicorn.Uc": ...
@@ -38,10 +41,6 @@ class Processor(ABC):
         target.context_restore(source.context_save())
 
     @abstractmethod
-    def settings(self, overrides: Mapping[str, int]) -> list[int]:
-        """The values of the model's parameters."""
-
-    @abstractmethod
     def decode(self, memory: Memory, pc: int) -> tuple[int, list[bytes | None]]:
         """An address, and a `struct instruction` for each halfword from there to beyond `pc`."""
 
@@ -50,5 +49,5 @@ class Processor(ABC):
         """Why execution stopped at this instruction."""
 
     def refused_offsets(self, code: bytes) -> list[int]:
-        """Where `code` holds instructions that Unicorn would run but the processor would not."""
+        """Where `code` holds instructions that Unicorn would run but the core would not."""
         return []

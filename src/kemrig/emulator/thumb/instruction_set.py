@@ -1,15 +1,12 @@
-"""The Cortex-M4 with its FPU, as the machine needs to know it."""
-
-from collections.abc import Mapping
+"""Thumb-2 of Armv7E-M with an FPU, as the guest needs to know it."""
 
 import capstone
 import unicorn
 from unicorn import arm_const as arm
 
-from kemrig.core.errors import unknown_name
-from kemrig.emulator.m4 import decode
+from kemrig.emulator.instruction_set import InstructionSet, Registers
 from kemrig.emulator.memory import Memory
-from kemrig.emulator.processor import Processor, Registers
+from kemrig.emulator.thumb import decode
 
 _STATE = (
     *range(arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R12 + 1),
@@ -18,9 +15,7 @@ _STATE = (
 )
 
 
-class CortexM4(Processor):
-    name = "m4"
-    pipes = decode.PIPES
+class Thumb(InstructionSet):
     registers = Registers(
         pc=arm.UC_ARM_REG_PC,
         sp=arm.UC_ARM_REG_SP,
@@ -43,15 +38,10 @@ class CortexM4(Processor):
         for register in _STATE:
             target.reg_write(register, source.reg_read(register))
 
-    def settings(self, overrides: Mapping[str, int]) -> list[int]:
-        for name in overrides:
-            raise unknown_name("Cortex-M4 model parameter", name, ())
-        return []
-
     def decode(self, memory: Memory, pc: int) -> tuple[int, list[bytes | None]]:
         """All at once, since Unicorn cannot stop for more inside an IT block."""
         code = memory.code
-        return code.start, [*decode.decode(memory.bytes[code.start : code.stop])]
+        return code.start, [*decode.decode(memory.bytes[code.start : code.stop], self.core)]
 
     def explain(self, memory: Memory, pc: int, timing: bool) -> str:
         disassembler = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
@@ -59,5 +49,5 @@ class CortexM4(Processor):
             text = f"{name} {operands}".strip()
             if name.startswith(("udf", "trap", "bkpt", "wfi", "wfe")):
                 return f"trap or undefined instruction '{text}'"
-            return f"illegal instruction '{text}', which the Cortex-M4 lacks,"
+            return f"illegal instruction '{text}', which the {self.core.name} lacks,"
         return f"trap or undefined instruction {memory.word(pc):#010x}"

@@ -1,4 +1,4 @@
-/* A trace-driven timing model of the Cortex-A72.
+/* A trace-driven timing model of an out-of-order core.
  *
  * One pass in program order gives each micro-op its dispatch, issue and retirement cycle from
  * those of older ones, so the oldest ready micro-op wins a pipe. Time runs from retirement to
@@ -6,17 +6,21 @@
 #include "predictor.h"
 #include "resources.h"
 
-/* uop.py mirrors the pipes, the registers and struct uop. */
-enum pipe { B, I0, I1, M, F0, F1, L, S, PIPES, EITHER_I = PIPES, EITHER_F };
+/* cores/out_of_order.py mirrors these limits and struct settings. */
+enum { MOST_PIPES = COUNTERS - FIRST_PIPE, MOST_GROUPS = 8, MOST_MEMBERS = 6 };
+
+/* aarch64/uop.py mirrors the registers and struct uop. */
 enum { REGISTERS = 67, MOST_SOURCES = 6, MOST_RESULTS = 2 };
 
 enum { ALTERNATE = 2 }; /* a steering policy; the other picks the emptier queue */
-enum { FETCH_BYTES = 16, FETCH_AHEAD = 4, STORE_BYTES = 16 };
+enum { FETCH_AHEAD = 4, STORE_BYTES = 16 };
 
 struct uop {
-    uint8_t pipe, latency, occupancy;
+    uint8_t route; /* a pipe, or a group, whose numbers follow the pipes' */
+    uint8_t latency, occupancy;
     uint8_t accumulator, forwarding; /* needed late if produced on the same forwarding path */
     uint8_t offset, size;            /* its part of the instruction's memory access */
+    uint8_t stores;                  /* whether that access is a store */
     uint8_t halves;                  /* 64-bit vector results */
     uint8_t source_count, result_count;
     uint8_t sources[MOST_SOURCES], results[MOST_RESULTS];
@@ -27,7 +31,7 @@ struct timing {
     struct uop uops[];
 };
 
-/* In the order of PARAMETERS in parameters.py, which explains them. */
+/* In the order of PARAMETERS in cores/out_of_order.py, which explains them. */
 struct parameters {
     int32_t decode_width, dispatch_width, rename_width;
     int32_t reorder_buffer, issue_queue, vector_results, loads_in_flight, stores_in_flight;
@@ -35,25 +39,43 @@ struct parameters {
     int32_t store_forwarding, split_store, taken_branch, misprediction, data_miss, code_miss;
 };
 
-/* What has gone through dispatch in the current cycle. */
+struct pipe {
+    int32_t intake, port; /* it takes a micro-op while its port has had fewer in this cycle */
+};
+
+/* Pipes of which any may take a micro-op. */
 struct group {
+    int32_t steering, count, members[MOST_MEMBERS];
+};
+
+struct settings {
+    struct parameters parameters;
+    int32_t fetch_shift, line_shift; /* the logarithms of their sizes in bytes */
+    struct geometry data_cache, code_cache;
+    int32_t pipe_count, multiplier;
+    struct pipe pipes[MOST_PIPES];
+    struct group groups[MOST_GROUPS];
+};
+
+/* What has gone through dispatch in the current cycle. */
+struct batch {
     uint8_t instructions, uops, halves;
-    uint8_t sent[PIPES];
+    uint8_t sent[MOST_PIPES];
 };
 
 struct model {
-    struct parameters parameters;
+    struct settings core;
     cycle now, fetched, issued, retired;
-    struct group group;
+    struct batch batch;
     uint32_t fetch_block, fetch_line;
-    enum pipe last_integer, last_vector;
+    uint64_t dispatched, last_used[MOST_PIPES]; /* counted in micro-ops */
     struct value {
         cycle ready, forwarded;
         int forwarding;
     } registers[REGISTERS];
     struct window instructions, vector_results, loads, stores;
-    struct queue queues[PIPES];
-    struct calendar calendars[PIPES];
+    struct queue queues[MOST_PIPES];
+    struct calendar calendars[MOST_PIPES];
     struct cache data_cache, code_cache;
     struct store_history history;
     struct predictor predictor;
@@ -64,9 +86,9 @@ size_t model_size(void)
     return sizeof(struct model);
 }
 
-void model_init(struct model *model, const int32_t *parameters)
+void model_init(struct model *model, const int32_t *settings)
 {
-    model->parameters = *(const struct parameters *)parameters;
+    model->core = *(const struct settings *)settings;
     model->now = model->fetched = model->retired = 1;
 }
 
@@ -79,81 +101,86 @@ static void wait_until(struct model *model, cycle at)
 {
     if (at > model->now) {
         model->now = at;
-        model->group = (struct group){0};
+        model->batch = (struct batch){0};
     }
 }
 
 static void fetch(struct model *model, uint32_t pc)
 {
-    if (pc / FETCH_BYTES != model->fetch_block) {
-        model->fetch_block = pc / FETCH_BYTES;
+    if (pc >> model->core.fetch_shift != model->fetch_block) {
+        model->fetch_block = pc >> model->core.fetch_shift;
         model->fetched = later(model->fetched + 1, model->now - FETCH_AHEAD);
     }
-    if (pc / LINE_BYTES != model->fetch_line) {
-        model->fetch_line = pc / LINE_BYTES;
-        if (!cache_access(&model->code_cache, CODE_WAYS, model->fetch_line))
-            model->fetched += model->parameters.code_miss;
+    if (pc >> model->core.line_shift != model->fetch_line) {
+        model->fetch_line = pc >> model->core.line_shift;
+        if (!cache_access(&model->code_cache, model->core.code_cache, model->fetch_line))
+            model->fetched += model->core.parameters.code_miss;
     }
 }
 
 static void rename_results(struct model *model, int halves)
 {
-    const struct parameters *limits = &model->parameters;
+    const struct parameters *limits = &model->core.parameters;
     for (int k = 0; k < halves; k++) {
-        if (model->group.halves >= limits->rename_width)
+        if (model->batch.halves >= limits->rename_width)
             wait_until(model, model->now + 1);
-        model->group.halves++;
+        model->batch.halves++;
     }
     wait_until(model, window_free_at(&model->vector_results, limits->vector_results + 1 - halves));
 }
 
-/* When the pipe's queue can take a micro-op. M, and L and S together, take two a cycle. */
-static cycle queue_open_at(const struct model *model, enum pipe pipe)
+/* When the pipe's queue can take a micro-op. */
+static cycle queue_open_at(const struct model *model, int pipe)
 {
-    const uint8_t *sent = model->group.sent;
-    bool full = pipe == L || pipe == S ? sent[L] + sent[S] >= 2 : sent[pipe] >= (pipe == M ? 2 : 1);
+    const struct pipe *entry = &model->core.pipes[pipe];
+    bool full = model->batch.sent[entry->port] >= entry->intake;
     return later(model->now + full,
-                 queue_free_at(&model->queues[pipe], model->parameters.issue_queue));
+                 queue_free_at(&model->queues[pipe], model->core.parameters.issue_queue));
 }
 
-/* Chooses between `first` and the pipe after it. */
-static enum pipe steer(const struct model *model, enum pipe first, enum pipe last, int policy)
+/* Whether `pipe` is a better choice than `rival`. Of equals, the longer unused is. */
+static bool is_better(const struct model *model, int pipe, int rival, int steering)
 {
-    enum pipe second = first + 1, other = last == first ? second : first;
-    if (policy == ALTERNATE)
-        return other;
-    cycle open = queue_open_at(model, first), second_open = queue_open_at(model, second);
-    if (open != second_open)
-        return open < second_open ? first : second;
-    int size = model->parameters.issue_queue;
-    int excess = queue_occupancy(&model->queues[first], size, open) -
-                 queue_occupancy(&model->queues[second], size, open);
-    return excess == 0 ? other : excess < 0 ? first : second;
+    if (steering != ALTERNATE) {
+        cycle open = queue_open_at(model, pipe), rival_open = queue_open_at(model, rival);
+        if (open != rival_open)
+            return open < rival_open;
+        int size = model->core.parameters.issue_queue;
+        int excess = queue_occupancy(&model->queues[pipe], size, open) -
+                     queue_occupancy(&model->queues[rival], size, open);
+        if (excess)
+            return excess < 0;
+    }
+    return model->last_used[pipe] < model->last_used[rival];
+}
+
+static int steer(const struct model *model, const struct group *group)
+{
+    int best = group->members[0];
+    for (int k = 1; k < group->count; k++)
+        if (is_better(model, group->members[k], best, group->steering))
+            best = group->members[k];
+    return best;
 }
 
 /* Waits for every resource that the micro-op needs, and returns its pipe. */
-static enum pipe dispatch(struct model *model, const struct uop *uop)
+static int dispatch(struct model *model, const struct uop *uop)
 {
-    const struct parameters *limits = &model->parameters;
-    enum pipe pipe = uop->pipe;
-    if (model->group.uops >= limits->dispatch_width)
+    const struct parameters *limits = &model->core.parameters;
+    int pipe = uop->route;
+    if (model->batch.uops >= limits->dispatch_width)
         wait_until(model, model->now + 1);
     if (uop->halves)
         rename_results(model, uop->halves);
     if (uop->size)
-        wait_until(model, pipe == L ? window_free_at(&model->loads, limits->loads_in_flight)
-                                    : window_free_at(&model->stores, limits->stores_in_flight));
-    if (pipe == EITHER_I)
-        pipe = steer(model, I0, model->last_integer, limits->integer_steering);
-    else if (pipe == EITHER_F)
-        pipe = steer(model, F0, model->last_vector, limits->vector_steering);
+        wait_until(model, uop->stores ? window_free_at(&model->stores, limits->stores_in_flight)
+                                      : window_free_at(&model->loads, limits->loads_in_flight));
+    if (pipe >= model->core.pipe_count)
+        pipe = steer(model, &model->core.groups[pipe - model->core.pipe_count]);
     wait_until(model, queue_open_at(model, pipe));
-    model->group.sent[pipe]++;
-    model->group.uops++;
-    if (pipe == I0 || pipe == I1)
-        model->last_integer = pipe;
-    if (pipe == F0 || pipe == F1)
-        model->last_vector = pipe;
+    model->batch.sent[model->core.pipes[pipe].port]++;
+    model->batch.uops++;
+    model->last_used[pipe] = ++model->dispatched;
     return pipe;
 }
 
@@ -175,12 +202,13 @@ struct cost {
 static void access_memory(struct model *model, const struct uop *uop, uint32_t address,
                           struct cost *cost)
 {
-    const struct parameters *costs = &model->parameters;
-    bool two_lines = address % LINE_BYTES + uop->size > LINE_BYTES;
-    bool hit = cache_access(&model->data_cache, DATA_WAYS, address / LINE_BYTES);
+    const struct parameters *costs = &model->core.parameters;
+    uint32_t line = address >> model->core.line_shift;
+    bool two_lines = (address + uop->size - 1) >> model->core.line_shift != line;
+    bool hit = cache_access(&model->data_cache, model->core.data_cache, line);
     if (two_lines)
-        hit &= cache_access(&model->data_cache, DATA_WAYS, address / LINE_BYTES + 1);
-    if (uop->pipe == S) {
+        hit &= cache_access(&model->data_cache, model->core.data_cache, line + 1);
+    if (uop->stores) {
         if (address % STORE_BYTES + uop->size > STORE_BYTES)
             cost->occupancy += costs->split_store;
         return;
@@ -195,17 +223,17 @@ static void access_memory(struct model *model, const struct uop *uop, uint32_t a
 static void retire(struct model *model, const struct uop *uop, cycle done)
 {
     model->retired = later(model->retired, done);
-    cycle release = model->retired + model->parameters.release_delay;
+    cycle release = model->retired + model->core.parameters.release_delay;
     for (int k = 0; k < uop->halves; k++)
         window_push(&model->vector_results, release);
     if (uop->size)
-        window_push(uop->pipe == L ? &model->loads : &model->stores, release);
+        window_push(uop->stores ? &model->stores : &model->loads, release);
 }
 
 static void run_uop(struct model *model, const struct uop *uop, uint32_t address,
                     uint64_t counters[COUNTERS])
 {
-    enum pipe pipe = dispatch(model, uop);
+    int pipe = dispatch(model, uop);
     struct cost cost = {later(model->now + 1, operands_ready_at(model, uop)), uop->latency,
                         uop->occupancy};
     if (uop->size)
@@ -213,8 +241,8 @@ static void run_uop(struct model *model, const struct uop *uop, uint32_t address
 
     cycle issue = calendar_book(&model->calendars[pipe], cost.earliest, cost.occupancy);
     model->issued = issue;
-    queue_push(&model->queues[pipe], model->parameters.issue_queue, issue + 1);
-    if (uop->size && pipe == S)
+    queue_push(&model->queues[pipe], model->core.parameters.issue_queue, issue + 1);
+    if (uop->stores)
         history_store(&model->history, address, uop->size, issue + cost.occupancy - 1);
     for (int k = 0; k < uop->result_count; k++)
         model->registers[uop->results[k]] =
@@ -222,21 +250,21 @@ static void run_uop(struct model *model, const struct uop *uop, uint32_t address
     retire(model, uop, issue + later(cost.latency, cost.occupancy));
 
     counters[FIRST_PIPE + pipe] += cost.occupancy;
-    if (uop->pipe == F0)
+    if (uop->route == model->core.multiplier)
         counters[MULTIPLY] += cost.occupancy;
 }
 
 void model_execute(struct model *model, const struct timing *timing, uint32_t pc, uint32_t address,
                    uint64_t counters[COUNTERS])
 {
-    const struct parameters *limits = &model->parameters;
+    const struct parameters *limits = &model->core.parameters;
     fetch(model, pc);
-    cycle decoded = model->now + (model->group.instructions >= limits->decode_width);
+    cycle decoded = model->now + (model->batch.instructions >= limits->decode_width);
     cycle has_room = window_free_at(&model->instructions, limits->reorder_buffer);
     wait_until(model, later(later(model->fetched, decoded), has_room));
     for (int k = 0; k < timing->count; k++) {
         run_uop(model, &timing->uops[k], address + timing->uops[k].offset, counters);
-        model->group.instructions += k == 0;
+        model->batch.instructions += k == 0;
     }
     window_push(&model->instructions, model->retired + limits->release_delay);
     counters[CYCLES] = model->retired - 1;
@@ -245,9 +273,9 @@ void model_execute(struct model *model, const struct timing *timing, uint32_t pc
 void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t next, uint32_t target)
 {
     if (target != next) {
-        model->fetched += model->parameters.taken_branch;
+        model->fetched += model->core.parameters.taken_branch;
         model->fetch_block = 0;
     }
     if (!predict(&model->predictor, flow, pc, target))
-        model->fetched = model->issued + model->parameters.misprediction;
+        model->fetched = model->issued + model->core.parameters.misprediction;
 }

@@ -15,11 +15,10 @@ import unicorn
 from kemrig.emulator import kernel, library, memory
 from kemrig.emulator.hooks import Stop, Tracer, address_of
 from kemrig.emulator.instruction import Flow
+from kemrig.emulator.instruction_set import InstructionSet
 from kemrig.emulator.observers import Observer
-from kemrig.emulator.processor import Processor
-from kemrig.emulator.results import Execution, Span
+from kemrig.emulator.results import STACK_OVERFLOW, Execution, Span
 from kemrig.emulator.symbols import Symbols
-from kemrig.platforms.exits import STACK_OVERFLOW
 
 _HYPERCALL, _BEGIN_SPAN, _END_SPAN = 0x4B00, 1, 2  # the hooks answer the third themselves
 _UNDEFINED, _SUPERVISOR_CALL, _PREFETCH_ABORT, _DATA_ABORT = 1, 2, 3, 4  # QEMU's exception numbers
@@ -30,23 +29,28 @@ _ACCESSES = {
 _TRANSLATION_BYTES = 64 << 20
 
 
-class Machine:
+class Guest:
     def __init__(
-        self, cpu: Processor, image: Path, space: memory.Memory, stdin: bytes, observer: Observer
+        self,
+        isa: InstructionSet,
+        image: Path,
+        space: memory.Memory,
+        stdin: bytes,
+        observer: Observer,
     ) -> None:
-        self._cpu = cpu
-        self._registers = cpu.registers
+        self._isa = isa
+        self._registers = isa.registers
         self._image = image
         self._memory = space
         self._kernel = kernel.Kernel(space, stdin)
         self._observer = observer
-        self._hooks = library.load(cpu.name)
+        self._hooks = library.load(isa.core.pipeline)
         self._code = (ctypes.c_char_p * (len(space.code) // 2))()
         self.tracer = Tracer(
-            pc_register=cpu.registers.pc,
-            call_register=cpu.registers.call,
-            argument_register=cpu.registers.arguments[0],
-            it_register=cpu.registers.it_state,
+            pc_register=isa.registers.pc,
+            call_register=isa.registers.call,
+            argument_register=isa.registers.arguments[0],
+            it_register=isa.registers.it_state,
             permissions=address_of(space.permissions),
             memory_bytes=memory.SIZE,
             code=ctypes.addressof(self._code),
@@ -59,7 +63,7 @@ class Machine:
             hook = getattr(self._hooks, observer.hook)
             self.tracer.attach(self._hooked, unicorn.UC_HOOK_CODE, hook)
             self._engines.append(self._hooked)
-        self._engine.reg_write(cpu.registers.sp, space.stack_pointer)
+        self._engine.reg_write(isa.registers.sp, space.stack_pointer)
         self._pc = space.entry
         self._in_span = self._interrupted = self._timed_out = False
         self._fault: str | None = None
@@ -67,11 +71,11 @@ class Machine:
         self.spans: list[Span] = []
 
     def _new_engine(self) -> "unicorn.Uc":
-        engine = self._cpu.new_engine()
+        engine = self._isa.new_engine()
         engine.ctl_set_tcg_buffer_size(_TRANSLATION_BYTES)
         engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         engine.mem_map_ptr(0, memory.SIZE, unicorn.UC_PROT_ALL, address_of(self._memory.bytes))
-        self._cpu.prepare(engine)
+        self._isa.prepare(engine)
         self.tracer.attach(engine, unicorn.UC_HOOK_TLB_FILL, self._hooks.on_tlb_miss)
         # Any memory hook that covers a page slows every store to it.
         beyond = range(memory.SIZE, memory.SIZE + memory.PAGE)
@@ -82,7 +86,7 @@ class Machine:
     def _new_plain_engine(self) -> "unicorn.Uc":
         """Hooks, unlike planted traps, leave data among the code as it is."""
         engine, code = self._new_engine(), self._memory.code
-        for offset in self._cpu.refused_offsets(self._memory.bytes[code.start : code.stop]):
+        for offset in self._isa.refused_offsets(self._memory.bytes[code.start : code.stop]):
             at = code[offset : offset + 1]
             self.tracer.attach(engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, at)
         return engine
@@ -127,15 +131,15 @@ class Machine:
         elif stop == Stop.REFUSED:
             self._report_instruction(timing=not self._is_undefined())
         elif stop == Stop.RUNNING:  # it waits for an interrupt
-            self._pc = self._engine.reg_read(self._registers.pc) - (2 if self._cpu.thumb_bit else 4)
+            self._pc = self._engine.reg_read(self._registers.pc) - (2 if self._isa.thumb_bit else 4)
             self._report_instruction(timing=False)
 
     def _start(self, count: int = 0) -> None:
-        never = 2**self._cpu.bits - 4
-        self._engine.emu_start(self._pc | self._cpu.thumb_bit, never, count=count)
+        never = 2**self._isa.bits - 4
+        self._engine.emu_start(self._pc | self._isa.thumb_bit, never, count=count)
 
     def _decode(self) -> None:
-        start, instructions = self._cpu.decode(self._memory, self._pc)
+        start, instructions = self._isa.decode(self._memory, self._pc)
         slot = (start - self._memory.code.start) // 2
         self._code[slot : slot + len(instructions)] = [*instructions]
 
@@ -154,7 +158,7 @@ class Machine:
         if call == kernel.MPROTECT:
             for engine in self._engines:
                 engine.ctl(unicorn.UC_CTL_TLB_FLUSH, unicorn.UC_CTL_IO_WRITE)
-        self._engine.reg_write(self._registers.arguments[0], result % 2**self._cpu.bits)
+        self._engine.reg_write(self._registers.arguments[0], result % 2**self._isa.bits)
 
     def _hypercall(self, request: int) -> int:
         if request == _BEGIN_SPAN and not self._in_span:
@@ -171,7 +175,7 @@ class Machine:
 
     def _switch_to(self, engine: "unicorn.Uc") -> None:
         if engine is not self._engine:
-            self._cpu.copy_registers(self._engine, engine)
+            self._isa.copy_registers(self._engine, engine)
             self._engine = engine
 
     def _is_undefined(self) -> bool:
@@ -183,7 +187,7 @@ class Machine:
         return bool(self.tracer.stop == Stop.EXCEPTION and self.tracer.stop_detail == _UNDEFINED)
 
     def _report_instruction(self, timing: bool) -> None:
-        self._crash(signal.SIGILL, self._cpu.explain(self._memory, self._pc, timing))
+        self._crash(signal.SIGILL, self._isa.explain(self._memory, self._pc, timing))
 
     def _report_access(self, access: int, address: int) -> None:
         target = f"{address:#x} ({self._memory.describe(address)})"

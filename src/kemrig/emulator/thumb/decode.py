@@ -1,42 +1,32 @@
 """From a Thumb-2 encoding (Armv7-M manual, chapter A5) to the tracer's record of it.
 
-Only branches, accesses, multiplications and divisions are told apart: the rest take one cycle.
+Only branches, accesses, multiplications and divisions are told apart: the rest are one class.
 """
 
 import functools
 import struct
-from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
 from unicorn import arm_const
 
 from kemrig.emulator import instruction
+from kemrig.emulator.cores.core import Core
 from kemrig.emulator.instruction import Event, Flow, Operands
+from kemrig.emulator.thumb.classes import Op
 
 _SP, _LR, _PC = 13, 14, 15
 _FLOATING = 16  # stands for any destination that cannot be part of an address
 _REGISTERS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(15)]
 _REGISTERS.append(0)  # the program counter adds only a constant to an address
 _FIRST_WIDE = 0xE800  # from here on, a second halfword follows
-_DIVISION_CYCLES = 7  # 2 to 12, by the operands
+_MOST_WORDS = 32  # of one transfer
 _TIMING = struct.Struct("=4BHxxI")
 
 
-class Pipe(IntEnum):
-    ALU = 0
-    MULTIPLIER = 1
-    MEMORY = 2
-    BRANCH = 3
-
-
-PIPES = [pipe.name.lower() for pipe in Pipe]
-
-
 class _Decoded(NamedTuple):
-    pipe: Pipe = Pipe.ALU
-    cycles: int = 1
-    overlaps: bool = False
+    op: Op = Op.SIMPLE
+    words: int = 0  # of a multiple transfer
     width: int = 0
     address_registers: int = 0
     loads: int = 0
@@ -51,7 +41,7 @@ def _bits(value: int, high: int, low: int) -> int:
 
 
 def _branch(flow: Flow) -> _Decoded:
-    return _Decoded(Pipe.BRANCH, flow=flow)
+    return _Decoded(Op.BRANCH, flow=flow)
 
 
 def _loaded_jump(base: int) -> Flow:
@@ -61,12 +51,15 @@ def _loaded_jump(base: int) -> Flow:
 def _single(
     width: int, base: int, loaded: int | None, offset: int = 0, index: int = _PC, shift: int = 0
 ) -> _Decoded:
-    """One load or store. The write buffer hides a store's second cycle, unless it has an index."""
-    slow = loaded is not None or index != _PC
+    """One load or store."""
+    if loaded is not None:
+        op = Op.LOAD
+    elif index != _PC:
+        op = Op.STORE_INDEXED
+    else:
+        op = Op.STORE
     return _Decoded(
-        Pipe.MEMORY,
-        cycles=1 + slow,
-        overlaps=slow,
+        op,
         width=width,
         address_registers=1 << base | 1 << index,
         loads=0 if loaded is None else 1 << loaded,
@@ -78,8 +71,8 @@ def _single(
 def _multiple(words: int, base: int, jumps: bool = False) -> _Decoded:
     """Its offset is a constant number of words, so the base stands for the address."""
     return _Decoded(
-        Pipe.MEMORY,
-        cycles=min(1 + words, 33),
+        Op.TRANSFER_MULTIPLE,
+        words=min(words, _MOST_WORDS),
         flow=_loaded_jump(base) if jumps else Flow.PLAIN,
         operands=Operands(Event.ADDRESS, _REGISTERS[base]),
         aligned=True,
@@ -118,7 +111,7 @@ def _narrow(code: int) -> _Decoded:
         return _branch(Flow.JUMP)
     if code & 0xFF00 == 0xBF00 and code & 15:  # it: the mask's lowest bit ends the block
         return _Decoded(shadow=5 - (code & -code).bit_length())
-    return _Decoded(Pipe.MULTIPLIER if code & 0xFFC0 == 0x4340 else Pipe.ALU)
+    return _Decoded(Op.MULTIPLY if code & 0xFFC0 == 0x4340 else Op.SIMPLE)
 
 
 def _wide_single(first: int, second: int) -> _Decoded:
@@ -148,7 +141,7 @@ def _dual_or_table(first: int, second: int) -> _Decoded:
 
 def _floating_transfer(first: int, second: int) -> _Decoded:
     if first & 0x1E0 == 0x40:  # vmov of two registers
-        return _Decoded(cycles=2)
+        return _Decoded(Op.MOVE_PAIR)
     if first & 0x120 == 0x100:  # vldr, vstr
         return _single(4, first & 15, _FLOATING if first & 0x10 else None)._replace(aligned=True)
     return _multiple(second & 0xFF, first & 15)
@@ -173,23 +166,32 @@ def _wide(first: int, second: int) -> _Decoded:
         return _wide_branch(first, second)
     if first & 0xFFD0 == 0xFB90:  # sdiv, udiv
         operands = Operands(Event.DIVISION, _REGISTERS[first & 15], _REGISTERS[second & 15])
-        return _Decoded(cycles=_DIVISION_CYCLES, operands=operands)
-    return _Decoded(Pipe.MULTIPLIER if first & 0xFF00 == 0xFB00 else Pipe.ALU)
+        return _Decoded(Op.DIVIDE, operands=operands)
+    return _Decoded(Op.MULTIPLY if first & 0xFF00 == 0xFB00 else Op.SIMPLE)
+
+
+def _timing(found: _Decoded, core: Core) -> bytes:
+    """A `struct timing`."""
+    cost = core.costs[found.op]
+    cycles = cost.occupancy + found.words * core.costs[Op.EACH_WORD].occupancy
+    overlaps = found.op in (Op.LOAD, Op.STORE_INDEXED)
+    pipe = core.pipe_names.index(cost.pipe)
+    return _TIMING.pack(pipe, cycles, overlaps, found.width, found.address_registers, found.loads)
 
 
 @functools.lru_cache(maxsize=1 << 17)
-def _record(first: int, second: int | None) -> bytes:
+def _record(first: int, second: int | None, core: Core) -> bytes:
     found = _narrow(first) if second is None else _wide(first, second)
     size = 2 if second is None else 4
-    timing = _TIMING.pack(*found[:6])
+    timing = _timing(found, core)
     return instruction.pack(found.flow, found.operands, timing, size, found.shadow, found.aligned)
 
 
 @functools.lru_cache(maxsize=8)
-def decode(code: bytes) -> list[bytes]:
+def decode(code: bytes, core: Core) -> list[bytes]:
     """A `struct instruction` for each halfword, since any of them may start an instruction."""
     halves = memoryview(code + bytes(2)).cast("H")
     return [
-        _record(first, second if first >= _FIRST_WIDE else None)
+        _record(first, second if first >= _FIRST_WIDE else None, core)
         for first, second in pairwise(halves)
     ]

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# The pipes: branch, two integer, multi-cycle integer, two vector, load and store.
-PIPES = ("B", "I0", "I1", "M", "F0", "F1", "L", "S")
-B, I0, I1, M, F0, F1, L, S, EITHER_I, EITHER_F = range(10)
+from kemrig.emulator.aarch64.classes import Op
+from kemrig.emulator.cores.out_of_order import OutOfOrderCore
 
 # x0 to x30 are registers 0 to 30. TEMPORARY links the micro-ops of one instruction.
 LINK, SP, V0, FLAGS, TEMPORARY, NO_REGISTER = 30, 31, 32, 64, 65, 66
@@ -22,22 +21,23 @@ Registers = tuple[int, ...]
 
 
 class Uop(NamedTuple):
-    pipe: int
-    latency: int
+    op: Op
     sources: Registers = ()
     results: Registers = ()
-    occupancy: int = 1  # cycles for which the pipe is blocked
     accumulator: int = NO_REGISTER
     forwarding: int = 0
     offset: int = 0  # it covers bytes [offset, offset + size) of the instruction's memory access
     size: int = 0
 
-    def pack(self, halves_per_vector: int) -> bytes:
+    def pack(self, core: OutOfOrderCore, halves_per_vector: int) -> bytes:
         """A `struct uop`."""
         halves = halves_per_vector * sum(V0 <= result < FLAGS for result in self.results)
+        cost = core.costs[self.op]
+        stores = self.op in (Op.STORE, Op.STORE_128)
         fields = (
-            *(self.pipe, self.latency, self.occupancy, self.accumulator, self.forwarding),
-            *(self.offset, self.size, halves, len(self.sources), len(self.results)),
+            *(core.routes[cost.pipe], cost.latency, cost.occupancy),
+            *(self.accumulator, self.forwarding),
+            *(self.offset, self.size, stores, halves, len(self.sources), len(self.results)),
         )
         return (
             bytes(fields)

@@ -1,14 +1,12 @@
-"""The Cortex-A72, as the machine needs to know it."""
-
-from collections.abc import Mapping
+"""A64, as the guest needs to know it."""
 
 import unicorn
 from unicorn import arm64_const as arm64
 
-from kemrig.emulator.a72 import decode, parameters
-from kemrig.emulator.a72.uop import PIPES
+from kemrig.emulator.aarch64 import decode
+from kemrig.emulator.cores.out_of_order import OutOfOrderCore
+from kemrig.emulator.instruction_set import InstructionSet, Registers
 from kemrig.emulator.memory import Memory
-from kemrig.emulator.processor import Processor, Registers
 
 _ENABLE_VECTORS = 3 << 20
 
@@ -17,9 +15,8 @@ _ENABLE_VECTORS = 3 << 20
 _DECODE_BYTES = 1024
 
 
-class CortexA72(Processor):
-    name = "a72"
-    pipes = PIPES
+class AArch64(InstructionSet):
+    core: OutOfOrderCore
     registers = Registers(
         pc=arm64.UC_ARM64_REG_PC,
         sp=arm64.UC_ARM64_REG_SP,
@@ -37,16 +34,13 @@ class CortexA72(Processor):
     def prepare(self, engine: "unicorn.Uc") -> None:
         engine.reg_write(arm64.UC_ARM64_REG_CPACR_EL1, _ENABLE_VECTORS)
 
-    def settings(self, overrides: Mapping[str, int]) -> list[int]:
-        return parameters.settings(overrides)
-
     def decode(self, memory: Memory, pc: int) -> tuple[int, list[bytes | None]]:
         start = pc - pc % _DECODE_BYTES
         words = map(memory.word, range(start, start + _DECODE_BYTES, 4))
-        return start, [slot for word in words for slot in (decode.decode(word), None)]
+        return start, [slot for word in words for slot in (decode.decode(word, self.core), None)]
 
     def explain(self, memory: Memory, pc: int, timing: bool) -> str:
-        return decode.explain(memory.word(pc), timing)
+        return decode.explain(memory.word(pc), timing, self.core)
 
     def refused_offsets(self, code: bytes) -> list[int]:
-        return decode.refused_offsets(code)
+        return decode.refused_offsets(code, self.core)

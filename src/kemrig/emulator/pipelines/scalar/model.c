@@ -1,8 +1,10 @@
-/* A Cortex-M4 whose memory has no wait states, after section 3.3 of its reference manual. */
-#include "../model.h"
+/* A core that runs one instruction at a time, from memory with no wait states. */
+#include "../../model.h"
 
-enum pipe { ALU, MULTIPLIER, MEMORY, BRANCH }; /* Pipe in decode.py */
-enum { PIPELINE_REFILL = 2 };
+/* ScalarCore.settings packs it. */
+struct settings {
+    int32_t pipeline_refill, multiplier_pipe, branch_pipe;
+};
 
 struct timing {
     uint8_t pipe, cycles;
@@ -14,6 +16,7 @@ struct timing {
 };
 
 struct model {
+    struct settings settings;
     uint32_t just_loaded;
     uint32_t refill; /* owed by a taken branch */
 };
@@ -23,14 +26,14 @@ size_t model_size(void)
     return sizeof(struct model);
 }
 
-void model_init(struct model *model, const int32_t *parameters)
+void model_init(struct model *model, const int32_t *settings)
 {
-    (void)model, (void)parameters;
+    model->settings = *(const struct settings *)settings;
 }
 
 void model_resume(struct model *model)
 {
-    *model = (struct model){0};
+    model->just_loaded = model->refill = 0;
 }
 
 /* The bus splits an unaligned access into two, or into three for a word at an odd address. */
@@ -50,14 +53,17 @@ void model_execute(struct model *model, const struct timing *timing, uint32_t pc
     uint32_t cycles = timing->cycles - overlapped + extra_transfers(address, timing->width);
     counters[CYCLES] += cycles + model->refill;
     counters[FIRST_PIPE + timing->pipe] += cycles;
-    counters[FIRST_PIPE + BRANCH] += model->refill;
-    counters[MULTIPLY] += timing->pipe == MULTIPLIER ? cycles : 0;
-    *model = (struct model){.just_loaded = timing->loads};
+    counters[FIRST_PIPE + model->settings.branch_pipe] += model->refill;
+    counters[MULTIPLY] += timing->pipe == model->settings.multiplier_pipe ? cycles : 0;
+    model->just_loaded = timing->loads;
+    model->refill = 0;
 }
 
 void model_branch(struct model *model, enum flow flow, uint32_t pc, uint32_t next, uint32_t target)
 {
     (void)flow, (void)pc;
-    if (target != next)
-        *model = (struct model){.refill = PIPELINE_REFILL};
+    if (target != next) {
+        model->just_loaded = 0;
+        model->refill = (uint32_t)model->settings.pipeline_refill;
+    }
 }

@@ -1,1 +1,0 @@
-"""The Cortex-A72: its decoder and its pipeline model."""

@@ -1,0 +1,77 @@
+"""What the description of any core holds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import ClassVar, Literal, NamedTuple
+
+from kemrig.core.errors import UsageError, unknown_name
+
+# Where a value comes from: Arm's manuals, a loop timed on the core, a fit to the cycles of whole
+# kernels, or none of these.
+Basis = Literal["documented", "measured", "fitted", "assumed"]
+
+
+class Value(NamedTuple):
+    number: int
+    basis: Basis
+
+
+class Cost(NamedTuple):
+    """Of one class of instruction."""
+
+    pipe: str  # or a group of pipes
+    latency: int
+    occupancy: int  # cycles for which the pipe is blocked
+    basis: Basis
+
+
+class Pipe(NamedTuple):
+    name: str
+    intake: int = 1  # micro-ops dispatched to it a cycle
+    shares_intake_of: str | None = None
+
+
+class Parameter(NamedTuple):
+    """A number in a pipeline model, which each core sets and a caller may override."""
+
+    least: int
+    most: int
+    meaning: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)  # hashed by identity, for the decoders' caches
+class Core(ABC):
+    instruction_set: ClassVar[Literal["aarch64", "thumb"]]
+    pipeline: ClassVar[str]  # the folder of pipelines/ that times it
+    known_parameters: ClassVar[Mapping[str, Parameter]]
+
+    name: str
+    platform: str
+    pipes: tuple[Pipe, ...]
+    multiplier: str  # the pipe whose busy cycles are the multiplier floor
+    costs: Mapping[Enum, Cost]  # a class that is left out cannot be timed
+    parameters: Mapping[str, Value]
+
+    @property
+    def pipe_names(self) -> list[str]:
+        return [pipe.name for pipe in self.pipes]
+
+    @abstractmethod
+    def settings(self, overrides: Mapping[str, int]) -> list[int]:
+        """The pipeline model's `struct settings`."""
+
+    def _values(self, overrides: Mapping[str, int]) -> dict[str, int]:
+        """Of every parameter, in the model's order."""
+        values = {name: value.number for name, value in self.parameters.items()} | dict(overrides)
+        for name, value in values.items():
+            if name not in self.known_parameters:
+                raise unknown_name(f"{self.name} model parameter", name, self.known_parameters)
+            least, most, meaning = self.known_parameters[name]
+            if not isinstance(value, int) or not least <= value <= most:
+                raise UsageError(
+                    f"model parameter {name} cannot be {value!r}",
+                    f"give a whole number from {least} to {most}: {meaning}",
+                )
+        return {name: values[name] for name in self.known_parameters}

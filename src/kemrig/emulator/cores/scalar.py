@@ -1,0 +1,23 @@
+"""A Thumb core that runs one instruction at a time, as pipelines/scalar/ models it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kemrig.emulator.cores.core import Core, Parameter
+from kemrig.emulator.thumb.classes import Op
+
+PARAMETERS = {"pipeline_refill": Parameter(0, 255, "extra cycles for a taken branch")}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScalarCore(Core):
+    instruction_set = "thumb"
+    pipeline = "scalar"
+    known_parameters = PARAMETERS
+
+    def settings(self, overrides: Mapping[str, int]) -> list[int]:
+        return [
+            *self._values(overrides).values(),
+            self.pipe_names.index(self.multiplier),
+            self.pipe_names.index(self.costs[Op.BRANCH].pipe),
+        ]

@@ -1,1 +1,0 @@
-"""The Cortex-M4: its instructions and their costs."""

@@ -1,0 +1,98 @@
+"""Runs an image as a guest on a core, under an observer and a deadline."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TypeVar, get_args
+
+from kemrig.core.errors import UsageError, unknown_name
+from kemrig.emulator import divergence, library
+from kemrig.emulator.aarch64.instruction_set import AArch64
+from kemrig.emulator.cores import default_core
+from kemrig.emulator.cores.core import Core
+from kemrig.emulator.guest import Guest
+from kemrig.emulator.instruction_set import InstructionSet
+from kemrig.emulator.memory import Memory
+from kemrig.emulator.observers import AlignmentChecker, Digester, Logger, Observer, Profiler, Timer
+from kemrig.emulator.results import Divergence, Execution, Observe
+from kemrig.emulator.symbols import Symbols
+from kemrig.emulator.thumb.instruction_set import Thumb
+
+_INSTRUCTION_SETS: dict[str, type[InstructionSet]] = {"aarch64": AArch64, "thumb": Thumb}
+_Result = TypeVar("_Result")
+
+
+def execute(
+    image: Path,
+    stdin: bytes,
+    timeout: float,
+    observe: Observe = "nothing",
+    parameters: Mapping[str, int] | None = None,
+    core: Core | None = None,
+) -> Execution:
+    """Runs the image to its exit, a fault or the timeout.
+
+    `core` defaults to the first for the image's instruction set. `parameters` overrides its own.
+    """
+    memory = Memory(image)
+    isa = _instruction_set(image, memory, core)
+    observer = _observer(observe, isa, isa.core.settings(parameters or {}), image, memory)
+    guest = Guest(isa, image, memory, stdin, observer)
+
+    def run() -> Execution:
+        while guest.running:
+            guest.advance()
+        return guest.result()
+
+    return _supervise(run, [guest], timeout)
+
+
+def first_divergence(
+    image: Path, stdin: bytes, timeout: float, span_a: int, span_b: int, core: Core | None = None
+) -> Divergence:
+    """Where two spans, counted from 0, first differ. Raises TargetError if they do not."""
+    spans = (span_a, span_b)
+    loggers = [Logger(span) for span in spans]
+    isa = _instruction_set(image, Memory(image), core)
+    guests = [Guest(isa, image, Memory(image), stdin, logger) for logger in loggers]
+    a, b = map(divergence.events, guests, loggers, spans)
+    return _supervise(lambda: divergence.find(a, b, Symbols(image)), guests, timeout)
+
+
+def _instruction_set(image: Path, memory: Memory, core: Core | None) -> InstructionSet:
+    core = core or default_core(memory.instruction_set)
+    if core.instruction_set != memory.instruction_set:
+        raise UsageError(
+            f"{image} is {memory.instruction_set} code, which the {core.name} cannot run",
+            "choose another core, or none",
+        )
+    return _INSTRUCTION_SETS[memory.instruction_set](core)
+
+
+def _observer(
+    observe: Observe, isa: InstructionSet, settings: Sequence[int], image: Path, memory: Memory
+) -> Observer:
+    model, pipes = library.load(isa.core.pipeline), isa.core.pipe_names
+    if observe == "nothing":
+        return AlignmentChecker() if isa.checks_alignment else Observer()
+    if observe == "timing":
+        return Timer(model, settings, pipes)
+    if observe == "profile":
+        return Profiler(model, settings, pipes, Symbols(image), memory.code)
+    if observe == "trace":
+        return Digester()
+    raise unknown_name("observation", observe, get_args(Observe))
+
+
+def _supervise(work: Callable[[], _Result], guests: Sequence[Guest], timeout: float) -> _Result:
+    """Works in a second thread, so that this one can take Ctrl-C and keep the deadline."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work)
+        try:
+            wait([future], timeout)
+        finally:
+            while not future.done():
+                for guest in guests:
+                    guest.interrupt()
+                wait([future], 0.01)
+        return future.result()
