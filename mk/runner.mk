@@ -9,6 +9,9 @@ open := (
 symbol = $(lastword $(subst =, ,$(firstword $(subst $(open), ,$1))))
 SYMBOLS := $(sort $(foreach kernel,$(KERNELS),$(call symbol,$(kernel))) $(STAGES))
 
+# Picks the header in common/runner/primitives/ through which operations.c calls the variant.
+PRIMITIVE ?= kem
+
 OBJECTS := $(KEM_OBJECTS) $(COMMON_OBJECTS) $(RUNNER_OBJECTS)
 OPERATIONS := $(COMMON_DIR)/runner/operations.c
 OPERATIONS_FLAGS := $(RUNNER_FLAGS) -w $(DEFINES) $(addprefix -I,$(API_INCLUDES) $(INCLUDES))
@@ -18,6 +21,7 @@ runner: $(OBJECTS)
 	@id=$$(cat $^ | $(SHA256) | cut -c1-16) && \
 	$(CACHED) $(OUT)/operations.o $(call quote,$(OWN_FILES)) $(OPERATIONS) \
 	    $(CC) $(foreach flag,$(OPERATIONS_FLAGS),$(call quote,$(flag))) -DBUILD_ID=\"$$id\" \
+	    '-DPRIMITIVE_HEADER="primitives/$(PRIMITIVE).h"' \
 	    '-DKERNELS=$(foreach name,$(SYMBOLS),KERNEL($(name)))' -c $(OPERATIONS) && \
 	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^ $(LINKER_SCRIPTS)' \
 	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ $(LIBRARIES) \

@@ -12,7 +12,6 @@ from kemrig.core.workspace import Workspace
 from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
 from kemrig.platforms.native import Native
-from kemrig.primitives import operations
 from kemrig.runner.calls import Case, call
 from kemrig.runner.protocol import Job, Runner, RunnerFailed
 from kemrig.variants.catalog import Catalog
@@ -82,7 +81,7 @@ def runner(request, tmp_path_factory):
 
 
 def frame(runner, size, full=False, measured=True):
-    dec = operations.kem_operations(runner.sizes)[2]
+    dec = runner.operations[2]
     ct = (size.to_bytes(4, "little") + bytes([full])).ljust(32, b"\0")
     return Case(dec, f"with {size} bytes", {"ct": ct, "sk": bytes(32)}, measure_stack=measured)
 
@@ -122,7 +121,7 @@ def test_another_fault_is_no_overflow(runner):
 
 @pytest.mark.parametrize("watched", [True, False])
 def test_heap_is_counted_for_the_call_that_took_it(runner, watched):
-    keypair = Case(operations.kem_operations(runner.sizes)[0], "")
+    keypair = Case(runner.operations[0], "")
     outcomes = call(runner, [keypair, keypair, frame(runner, 16, measured=False)], watched)
     peak = 5000 + 2000 + 640 + 300
     assert [(o.heap_peak, o.heap_held) for o in outcomes] == [(peak, 77), (peak, 77), (0, 0)]

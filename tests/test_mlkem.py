@@ -9,7 +9,7 @@ from support import ROOT
 from kemrig.building.build import build
 from kemrig.core.workspace import Workspace
 from kemrig.plan import Selection, planned
-from kemrig.primitives import operations
+from kemrig.primitives.kernels import kernels
 from kemrig.runner.calls import Case, call
 from kemrig.runner.protocol import Runner
 
@@ -25,7 +25,7 @@ def built(scheme, variant):
         (cell,) = plan.cells
         image = build(plan.workspace, cell.variant, cell.config, cell.platform)
     runner = Runner(cell.platform, image, timeout=120)
-    known = [*operations.kem_operations(runner.sizes), *operations.kernels(cell.variant)]
+    known = [*runner.operations, *kernels(cell.variant)]
     return runner, {operation.name: operation for operation in known}
 
 

@@ -12,7 +12,7 @@ import pytest
 from mutants import MUTANTS, Mutant
 from support import ROOT, kemrig, needs, write_variant
 
-from kemrig.checks import CHECKS
+from kemrig.checks import CHECK_NAMES
 from kemrig.checks.memcheck import ARM64_DIRECTORY
 from tools import arm64_packages
 
@@ -43,7 +43,7 @@ def cell(variant, where, compiler=None, level="O2", scheme="sntrup761"):
 
 
 def test_every_check_has_a_mutant():
-    assert {mutant.check for mutant in MUTANTS} == {*CHECKS, "build"}
+    assert {mutant.check for mutant in MUTANTS} == {*CHECK_NAMES, "build"}
 
 
 @needs("gcc")

@@ -18,7 +18,6 @@ from support import ROOT
 from kemrig.building.build import build
 from kemrig.core.workspace import Workspace
 from kemrig.plan import Selection, planned
-from kemrig.primitives import operations
 from kemrig.runner.calls import Case, call
 from kemrig.runner.protocol import Runner
 
@@ -55,7 +54,7 @@ def receive(stream, kind):
 
 def exchange(server, runner, seed, spoil=lambda secret: secret):
     """Raises InvalidSignature unless both sides have the same secret."""
-    keypair, _, dec = operations.kem_operations(runner.sizes)
+    keypair, _, dec = runner.operations
     (keys,) = call(runner, [Case(keypair, "for ssh", seed=seed)])
     curve_key = x25519.X25519PrivateKey.generate()
     our_share = keys["pk"] + curve_key.public_key().public_bytes_raw()

@@ -1,22 +1,9 @@
-/* The only part of the runner that knows the variant. Make defines BUILD_ID and KERNELS. */
+/* The only part of the runner that knows the variant. Make defines BUILD_ID, KERNELS and
+ * PRIMITIVE_HEADER. */
 #include "runner.h"
 
-#include "api.h"
-
-static int run_keypair(void *pk, void *sk)
-{
-    return crypto_kem_keypair(pk, sk);
-}
-
-static int run_enc(void *ct, void *ss, void *pk)
-{
-    return crypto_kem_enc(ct, ss, pk);
-}
-
-static int run_dec(void *ss, void *ct, void *sk)
-{
-    return crypto_kem_dec(ss, ct, sk);
-}
+/* The primitive's header in primitives/: it gives PRIMITIVE_OPERATIONS and record_sizes(). */
+#include PRIMITIVE_HEADER
 
 /* Timing this gives the counter's own overhead. */
 static void run_nothing(void)
@@ -33,9 +20,7 @@ KERNELS
 
 #define KERNEL(symbol) {#symbol, kernel_##symbol},
 const struct operation runner_operations[] = {
-    {"keypair", (void (*)(void))run_keypair},
-    {"enc", (void (*)(void))run_enc},
-    {"dec", (void (*)(void))run_dec},
+    PRIMITIVE_OPERATIONS,
     {"nothing", run_nothing},
     KERNELS{NULL, NULL},
 };
@@ -45,9 +30,6 @@ void runner_hello(void)
     record_begin("hello");
     record_number("protocol", 1);
     record_text("build", BUILD_ID);
-    record_number("pk", CRYPTO_PUBLICKEYBYTES);
-    record_number("sk", CRYPTO_SECRETKEYBYTES);
-    record_number("ct", CRYPTO_CIPHERTEXTBYTES);
-    record_number("ss", CRYPTO_BYTES);
+    record_sizes();
     record_end();
 }

@@ -47,7 +47,7 @@ def examine(workspace: Workspace, platform: Platform, timeout: float) -> Iterato
         runner = Runner(platform, image, timeout)
         with platform.shared(timeout):
             sizes = runner.sizes
-        yield Diagnosis("ok", topic, f"{entry} builds and runs ({sizes.pk}-byte public key)")
+        yield Diagnosis("ok", topic, f"{entry} builds and runs ({sizes['pk']}-byte public key)")
 
         topic = "counter"
         if not platform.counters:

@@ -1,29 +1,22 @@
 """The checks of `kemrig test`. Each returns, or raises Finding or NotApplicable."""
 
-from collections.abc import Callable
-
 from kemrig.checks import (
     behaviour,
     constant_time,
     divisions,
     instructions,
+    kem,
     kernels,
-    known_answers,
     memcheck,
     memory,
-    rejection,
     wipe,
 )
-from kemrig.checks.subject import Subject
+from kemrig.checks.subject import Check
 
-# Those that judge every earlier call come last.
-CHECKS: dict[str, Callable[[Subject], None]] = {
-    "instructions": instructions.instructions,
-    "round-trip": behaviour.round_trip,
-    "known-answers": known_answers.known_answers,
-    "reference": behaviour.same_as_reference,
-    "rejection": rejection.rejection,
-    "malformed-keys": behaviour.malformed_keys,
+_BY_PRIMITIVE = {"kem": kem.CHECKS}
+
+# These follow the primitive's own. Those that judge every earlier call come last.
+_COMMON: dict[str, Check] = {
     "determinism": behaviour.determinism,
     "random-failure": behaviour.random_failure,
     "kernels": kernels.kernels,
@@ -38,3 +31,11 @@ JUDGE_EARLIER_CALLS = ("memory", "registers")
 
 # Elsewhere these have nothing to look for, so they are left out unless asked for.
 ONLY_FOR = {"instructions": "aarch64", "divisions": "x86_64"}
+
+
+def checks_for(primitive: str) -> dict[str, Check]:
+    """By name, in the order in which they run."""
+    return {"instructions": instructions.instructions} | _BY_PRIMITIVE[primitive] | _COMMON
+
+
+CHECK_NAMES = list(dict.fromkeys(name for p in _BY_PRIMITIVE for name in checks_for(p)))

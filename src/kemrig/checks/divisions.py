@@ -86,5 +86,7 @@ def _divisor(instruction: Any) -> tuple[int, ...]:
     if operand.type == X86_OP_REG:
         return operand.size, 0, number(operand.reg), _NO_REGISTER, 0, 0
     place = operand.mem
-    displacement = place.disp + instruction.size * (place.base == X86_REG_RIP)
+    displacement = place.disp
+    if place.base == X86_REG_RIP:
+        displacement += instruction.size
     return operand.size, 1, number(place.base), number(place.index), place.scale, displacement

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kemrig.checks.subject import NotApplicable, Reference, Subject
-from kemrig.primitives import operations
+from kemrig.primitives.kernels import kernels as kernels_of
 from kemrig.primitives.operations import Operand, Operation
 from kemrig.runner.calls import Case, Outcome
 from kemrig.runner.protocol import Placement
@@ -81,12 +81,12 @@ def _with_zero_padding(outcome: Outcome) -> Outcome:
 
 
 def kernels(subject: Subject) -> None:
-    declared = operations.kernels(subject.cell.variant)
+    declared = kernels_of(subject.cell.variant)
     if not declared:
         raise NotApplicable("the variant declares no KERNELS")
     known = {}  # whatever their symbols
     if isinstance(subject.reference, Reference):
-        known = {replace(k, symbol=""): k for k in operations.kernels(subject.reference.variant)}
+        known = {replace(k, symbol=""): k for k in kernels_of(subject.reference.variant)}
     compared: list[list[Case]] = []
     alone: list[list[Case]] = []
     for kernel in declared:

@@ -1,4 +1,4 @@
-"""Runs the KEM under valgrind's memcheck, with its secrets marked as undefined memory.
+"""Runs the variant under valgrind's memcheck, with its secrets marked as undefined memory.
 
 That follows every secret bit, so it also finds a branch that no tested secret takes.
 """
@@ -14,12 +14,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from kemrig.building.compilers import THIS_ARCH
-from kemrig.checks.secrets import keypair_allowance, leak, public_part
+from kemrig.checks.cases import cases_of
+from kemrig.checks.secrets import leak
 from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.core import process
 from kemrig.core.workspace import TREE
 from kemrig.platforms.exits import transcript_of
-from kemrig.primitives import operations
+from kemrig.primitives.kernels import kernels
 from kemrig.runner.calls import Case, add_case
 from kemrig.runner.protocol import Job, RunnerFailed
 
@@ -41,18 +42,12 @@ class _Error:
 
 def memcheck(subject: Subject) -> None:
     subject.require_unsanitized()
-    keypair, *others = _cases(subject)
-    allowance = keypair_allowance(subject)
-    if allowance == "nothing":
-        errors = _errors(subject, [keypair, *others])
-    else:
-        errors = _errors(subject, others)
-    if allowance == "one redraw":
-        found = _errors(subject, [keypair])
-        if [error.kind for error in found] == ["UninitCondition"]:
-            where = subject.binary.locate(found.pop().address)
-            subject.note(f"memcheck takes keypair's one branch, in {where}, to be its redraw")
-        errors = found + errors
+    cases, allowance = _cases(subject), cases_of(subject).allowance
+    strict = [case for case in cases if allowance(subject, case.operation) == "nothing"]
+    errors = _errors(subject, strict)
+    for case in cases:
+        if allowance(subject, case.operation) == "one redraw":
+            errors = _errors_but_a_redraw(subject, case) + errors
     if errors:
         lines = dict.fromkeys(_described(subject, error) for error in errors[:_MOST_SHOWN])
         raise Finding("\n".join(lines))
@@ -65,27 +60,24 @@ def _described(subject: Subject, error: _Error) -> str:
     return f"{error.what}, in {where}"
 
 
+def _errors_but_a_redraw(subject: Subject, case: Case) -> list[_Error]:
+    errors = _errors(subject, [case])
+    if [error.kind for error in errors] != ["UninitCondition"]:
+        return errors
+    name, where = case.operation.name, subject.binary.locate(errors[0].address)
+    subject.note(f"memcheck takes {name}'s one branch, in {where}, to be its redraw")
+    return []
+
+
 def _cases(subject: Subject) -> list[Case]:
-    keypair, enc, dec = subject.kem
-    session, seed = subject.sessions[0], subject.seeds("memcheck", 1)[0]
-    public = public_part(subject, session)
-    sk = operations.KEM_BUFFERS["sk"]
-    marks = (
-        f"secret {sk} 0 {public.start}",
-        f"secret {sk} {public.stop} {len(session['sk']) - public.stop}",
-    )
-    # A kernel with no input, such as a batch of key pairs, has only random bytes for secrets.
-    generators = [
-        kernel
-        for kernel in operations.kernels(subject.cell.variant)
-        if subject.deep and not any(operand.is_input for operand in kernel.operands)
-    ]
-    drawn = ("random secret",)
-    return [
-        *(Case(operation, "", seed=seed, before=drawn) for operation in (keypair, *generators)),
-        Case(enc, "", {"pk": session["pk"]}, seed, before=drawn),
-        Case(dec, "", {"ct": session["ct"], "sk": session["sk"]}, before=marks),
-    ]
+    seed = subject.seeds("memcheck", 1)[0]
+    cases = cases_of(subject).marked(subject, seed)
+    if subject.deep:
+        # A kernel with no input, such as a batch of key pairs, has only random bytes for secrets.
+        for kernel in kernels(subject.cell.variant):
+            if not any(operand.is_input for operand in kernel.operands):
+                cases.append(Case(kernel, "", seed=seed, before=("random secret",)))
+    return cases
 
 
 def _valgrind(subject: Subject) -> tuple[list[str], dict[str, str]]:

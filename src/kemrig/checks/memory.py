@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kemrig.checks.cases import cases_of
 from kemrig.checks.subject import Finding, Subject, differing_element
 from kemrig.runner.calls import Outcome
 from kemrig.runner.protocol import Placement
@@ -24,16 +25,12 @@ _ARRANGEMENTS: dict[Placement, tuple[str, int]] = {
 
 def _arranged(subject: Subject) -> list[list[Outcome]]:
     """The same calls, once for each arrangement, with outputs that start out different."""
-    session = subject.sessions[0]
-    keypair, enc, dec = subject.session(subject.seeds("memory", 1)[0])
-    enc = replace(enc, inputs={"pk": session["pk"]})
-    accepted = replace(dec, inputs={"ct": session["ct"], "sk": session["sk"]})
-    rejected = replace(dec, inputs={"ct": subject.sessions[1]["ct"], "sk": session["sk"]})
+    cases = cases_of(subject).every_path(subject, subject.seeds("memory", 1)[0])
     return [
         subject.call(
             [
                 replace(case, label=f"with {label}", placement=placement, prefill=prefill)
-                for case in (keypair, enc, accepted, rejected)
+                for case in cases
             ]
         )
         for placement, (label, prefill) in _ARRANGEMENTS.items()
@@ -74,7 +71,7 @@ def _writes_every_byte(a: Outcome, b: Outcome) -> None:
 
 def registers(subject: Subject) -> None:
     subject.require_unsanitized()
-    if not set(subject.kem) <= {outcome.case.operation for outcome in subject.seen}:
+    if not set(subject.operations) <= {outcome.case.operation for outcome in subject.seen}:
         _arranged(subject)
     names = _CALLEE_SAVED[subject.cell.platform.machine.arch]
     for outcome in subject.seen:

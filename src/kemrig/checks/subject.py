@@ -1,8 +1,9 @@
 """What every check works with: the build under test, its reference, and ways to compare them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from kemrig.checks.binary import Binary
 from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace
 from kemrig.plan import Cell
-from kemrig.primitives import operations
 from kemrig.primitives.operations import Operand, Operation
 from kemrig.runner.calls import Case, Outcome, call
 from kemrig.runner.protocol import Runner
+
+# What an operation may do with values that look secret: nothing that shows, one branch on which it
+# draws again, or anything at all.
+Allowance = Literal["nothing", "one redraw", "everything"]
 
 
 class Finding(Exception):
@@ -46,9 +50,9 @@ class Subject:
         """Whether calls go through the trampoline. Sanitizers need the ordinary stack."""
         return self.cell.config.instrument != "sanitize"
 
-    @cached_property
-    def kem(self) -> tuple[Operation, Operation, Operation]:
-        return operations.kem_operations(self.runner.sizes)
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return self.runner.operations
 
     @cached_property
     def binary(self) -> Binary:
@@ -83,26 +87,31 @@ class Subject:
         return outcomes
 
     def session(self, seed: int) -> list[Case]:
+        """A round trip: each call takes its inputs from those before it."""
         return [
             Case(operation, f"with seed {seed}", seed=seed + i)
-            for i, operation in enumerate(self.kem)
+            for i, operation in enumerate(self.operations)
         ]
 
     @cached_property
     def sessions(self) -> list[dict[str, bytes]]:
-        """pk, sk, ct and ss of two unrelated exchanges, from the reference if there is one."""
-        cases = [case for seed in self.seeds("sessions", 2) for case in self.session(seed)[:2]]
+        """Every buffer of two unrelated round trips, from the reference if there is one."""
+        first, second = (self.session(seed)[:-1] for seed in self.seeds("sessions", 2))
+        cases = first + second
         if isinstance(self.reference, Reference):
             self.require_same_sizes()
             outcomes = call(self.reference.runner, cases)
         else:
             outcomes = self.call(cases)
-        return [keys.outputs | sent.outputs for keys, sent in (outcomes[:2], outcomes[2:])]
+        return [
+            {name: content for outcome in part for name, content in outcome.outputs.items()}
+            for part in (outcomes[: len(first)], outcomes[len(first) :])
+        ]
 
     def require_same_sizes(self) -> Reference:
         if isinstance(self.reference, str):
             raise NotApplicable(self.reference)
-        ours, theirs = vars(self.runner.sizes), vars(self.reference.runner.sizes)
+        ours, theirs = self.runner.sizes, self.reference.runner.sizes
         for name, size in ours.items():
             if size != theirs[name]:
                 other = self.reference.variant.name
@@ -117,6 +126,9 @@ class Subject:
         ):
             if difference := first_difference(ours, theirs, reference.variant.name):
                 raise Finding(f"{ours.case}: {difference}")
+
+
+Check = Callable[[Subject], None]
 
 
 def first_difference(ours: Outcome, theirs: Outcome, other: str) -> str | None:
@@ -139,7 +151,7 @@ def differing_element(operand: Operand, ours: bytes, theirs: bytes) -> tuple[str
     index = int(np.flatnonzero(a != b)[0])
     if operand.element == "uint8":
         return f"{operand.name} byte {index}", f"{a[index]:#04x}", f"{b[index]:#04x}"
-    padding = " (padding)" * (index >= operand.count)
+    padding = " (padding)" if index >= operand.count else ""
     return f"{operand.name}, element {index}{padding},", str(a[index]), str(b[index])
 
 
@@ -148,7 +160,9 @@ def _draws(ours: Outcome, theirs: Outcome, other: str) -> str:
         return ""
 
     def pattern(outcome: Outcome) -> str:
-        runs = (f"{length}" + f" × {times}" * (times > 1) for length, times in outcome.draws)
+        runs = (
+            f"{length} × {times}" if times > 1 else str(length) for length, times in outcome.draws
+        )
         return f"[{', '.join(runs)}]"
 
     return (

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kemrig.building.build import build, readable
-from kemrig.checks import CHECKS, JUDGE_EARLIER_CALLS, ONLY_FOR
+from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
 from kemrig.core import process
 from kemrig.core.errors import DoesNotFit, KemrigError, TargetError, UsageError, unknown_name
@@ -45,8 +45,8 @@ class Options:
 
     def __post_init__(self) -> None:
         for name in self.checks:
-            if name not in CHECKS:
-                raise unknown_name("check", name, CHECKS)
+            if name not in CHECK_NAMES:
+                raise unknown_name("check", name, CHECK_NAMES)
         shard = re.fullmatch(r"(\d{1,9})/(\d{1,9})", self.shard)
         if not (shard and 1 <= int(shard[1]) <= int(shard[2])):
             raise UsageError(f"--shard {self.shard} is not K/N", "write 1/4 to 4/4 for four parts")
@@ -112,8 +112,8 @@ class Suite:
 
     def _checks(self, cell: Cell) -> list[str]:
         arch = cell.platform.machine.arch
-        wanted = self.options.checks or [n for n in CHECKS if ONLY_FOR.get(n, arch) == arch]
-        return [name for name in CHECKS if name in wanted]
+        wanted = self.options.checks or [n for n in CHECK_NAMES if ONLY_FOR.get(n, arch) == arch]
+        return [name for name in checks_for(cell.variant.primitive) if name in wanted]
 
     def _test_in_turn(self, cell: Cell) -> CellResult:
         with cell.platform.reserved():
@@ -152,7 +152,7 @@ class Suite:
                 if abandoned:
                     raise NotApplicable("an earlier check hung or lost its platform")
                 with cell.platform.shared(self.options.timeout):
-                    CHECKS[name](subject)
+                    checks_for(cell.variant.primitive)[name](subject)
                 verdicts.append(Verdict(name, "pass", time.monotonic() - started))
             except Locked as error:
                 verdicts.append(self._locked_out(cell, name, error))

@@ -86,11 +86,3 @@ class Image:
     source_hash: str
     kem_objects: tuple[Path, ...]
     common_objects: tuple[Path, ...]
-
-
-@dataclass(frozen=True)
-class Sizes:
-    pk: int
-    sk: int
-    ct: int
-    ss: int

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 
 from kemrig.building.build import build
-from kemrig.checks.behaviour import altered
-from kemrig.checks.known_answers import known_answers
+from kemrig.checks.inputs import altered
+from kemrig.checks.kem.known_answers import known_answers
 from kemrig.checks.subject import Finding, Subject, first_difference
 from kemrig.core.errors import KemrigError
 from kemrig.core.values import Config, Variant
 from kemrig.plan import Cell, obstacle
 from kemrig.platforms.base import Platform
 from kemrig.platforms.native import Native
-from kemrig.primitives.operations import kem_operations
 from kemrig.runner.calls import Case, Outcome, call
 from kemrig.runner.protocol import Runner
 from kemrig.variants.catalog import Catalog
@@ -39,7 +38,7 @@ def exercise(runner: Runner) -> list[Outcome]:
     def measured(cases: list[Case]) -> list[Outcome]:
         return call(runner, [replace(case, measure_stack=True) for case in cases])
 
-    keypair, enc, dec = kem_operations(runner.sizes)
+    keypair, enc, dec = runner.operations
     label = "of the self-test"
     cases = [Case(keypair, label, seed=KEYPAIR_SEED), Case(enc, label, seed=ENC_SEED)]
     keys, sent = measured(cases)

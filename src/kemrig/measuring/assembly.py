@@ -48,7 +48,7 @@ def measurement(
             "unit": sampler.counter.unit,
             "origin": sampler.counter.origin,
             "retaken": sampler.retaken,
-            "sizes": asdict(sampler.runner.sizes),
+            "sizes": sampler.runner.sizes,
             "headline_kernel": variant.facts.get("HEADLINE_KERNEL") or None,
             "timings": sampler.timings(),
             "shares": shares(sampler, built.hashing_image) if built.hashing_image else {},

@@ -20,7 +20,7 @@ from kemrig.measuring.round_trip import round_trip
 from kemrig.measuring.sampling import Policy, Sampler, sample_emulated, sample_interleaved
 from kemrig.plan import Cell, Plan, Skip, platform_failure
 from kemrig.platforms.base import Platform
-from kemrig.primitives import operations
+from kemrig.primitives.kernels import kernels, stages
 from kemrig.primitives.operations import Operation
 from kemrig.runner import counters
 from kemrig.runner.protocol import Runner, RunnerFailed
@@ -239,15 +239,18 @@ class _Bench:
 
     def _prepare(self, built: Built, counter: Counter) -> tuple[Sampler, MemoryUse]:
         runner, variant = self._runner(built), built.cell.variant
-        kem = operations.kem_operations(runner.sizes)
         inputs, outcomes = round_trip(runner)
         memory = MemoryUse()
         if self.request.stack:
             memory = memory_use(self.plan.workspace, built.cell, runner, outcomes)
 
-        timed: list[Operation] = [*kem, *operations.kernels(variant), *operations.stages(variant)]
+        timed: list[Operation] = [*runner.operations, *kernels(variant), *stages(variant)]
         if not self.request.speed:
             timed = []
         elif not self.request.every_kernel:
-            timed = [o for o in timed if o in kem or o.name in variant.words("HEADLINE_KERNEL")]
+            timed = [
+                o
+                for o in timed
+                if o.kind == "operation" or o.name in variant.words("HEADLINE_KERNEL")
+            ]
         return Sampler(str(variant), runner, counter, timed, inputs), memory

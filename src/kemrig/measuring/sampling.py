@@ -44,7 +44,7 @@ class Sampler:
     runner: Runner
     counter: Counter
     operations: list[Operation]
-    inputs: dict[str, bytes]  # a valid pk, sk and ct
+    inputs: dict[str, bytes]  # by buffer, from a round trip
     rounds: dict[str, list[list[int]]] = field(default_factory=dict)
     per_round: dict[str, int] = field(default_factory=dict)
     counted: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -107,8 +107,10 @@ class Sampler:
 
     def _count(self, wanted: dict[Operation, int], reply: Reply) -> None:
         """Keeps the emulator's counts for each operation's last call, less the harness's own."""
+        if not reply.spans:
+            return
         last = -1
-        for operation, count in wanted.items() if reply.spans else ():
+        for operation, count in wanted.items():
             last += 1 + count
             span, empty = reply.spans[last], reply.spans[MOST_PER_ROUND]
             self.counted[operation.name] = {

@@ -3,10 +3,10 @@
 from statistics import median
 from typing import TYPE_CHECKING
 
-from kemrig.reporting.rows import grouped
 from kemrig.reporting.table import Cell, Line, Table, number, percentage, printable
 from kemrig.reporting.text import markdown_table
 from kemrig.runs.calibration import Calibration, Pair
+from kemrig.runs.grouping import grouped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

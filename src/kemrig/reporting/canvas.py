@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
-from kemrig.reporting.rows import OPERATIONS, Row, grouped
+from kemrig.reporting.rows import OPERATIONS, Row
 from kemrig.reporting.table import Legend, printable
+from kemrig.runs.grouping import grouped
 
 # Okabe and Ito's colours, which every common kind of colour blindness tells apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kemrig.reporting.rows import Place, Revision, Setup, Stamp, grouped
+from kemrig.reporting.rows import Revision, Setup, Stamp
 from kemrig.reporting.table import ABSENT, Cell, Line, Table, condition, number, ratio
 from kemrig.reporting.text import escaped, markdown_table
 from kemrig.runs.compare import Change, Comparison
+from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.store import Gap, Run
 
 _HEADINGS = {

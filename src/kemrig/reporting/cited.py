@@ -11,7 +11,8 @@ from typing import cast, get_args
 
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.core.values import Origin, Unit
-from kemrig.reporting.rows import OPERATIONS, Figure, Identity, Kind, Place, Row, Setup
+from kemrig.reporting.rows import OPERATIONS, Figure, Identity, Kind, Row, Setup
+from kemrig.runs.grouping import Place
 
 SIZE_LIMIT = 1 << 20
 HEADER_WITHIN = 20  # lines

@@ -16,8 +16,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from kemrig.core.workspace import plain_name
 from kemrig.reporting import canvas
 from kemrig.reporting.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
-from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, History, Row, fastest, grouped
+from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, History, Row, fastest
 from kemrig.reporting.table import STALE, Legend, by_place, condition, flagged, printable
+from kemrig.runs.grouping import grouped
 
 _STYLE = {
     "font.size": 8,

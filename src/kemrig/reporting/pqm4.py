@@ -9,10 +9,11 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kemrig.reporting.rows import OPERATIONS, Figure, Kind, Row, grouped
+from kemrig.reporting.rows import OPERATIONS, Figure, Kind, Row
 from kemrig.reporting.table import Legend, flagged
 from kemrig.reporting.text import escaped
 from kemrig.reporting.tidy import inert
+from kemrig.runs.grouping import grouped
 
 CSV_FIELDS = 11
 HASHES = ("sha2", "sha3", "aes")

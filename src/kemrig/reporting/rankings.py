@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import OPERATIONS, Figure, Row, fastest, grouped, references
+from kemrig.reporting.rows import OPERATIONS, Figure, Row, fastest, references
 from kemrig.reporting.table import (
     ABSENT,
     Cell,
@@ -14,6 +14,7 @@ from kemrig.reporting.table import (
     ratio,
     timing,
 )
+from kemrig.runs.grouping import grouped
 
 
 def _own_by_place(rows: Sequence[Row]) -> list[list[Row]]:

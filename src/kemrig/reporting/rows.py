@@ -1,10 +1,11 @@
 """What reports are made of: one row of figures for each variant, compiler and machine."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal, TypeVar
+from typing import Literal
 
+from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.statistics import Summary, summarise
 from kemrig.runs.store import Gap, Measurement, Run, Timing
 from kemrig.variants.catalog import REFERENCE_NAMES, reading_order
@@ -24,27 +25,6 @@ BYTES: dict[str, Kind] = {  # by a measurement's key
     "code": "code",
     "sizes": "size",
 }
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
-
-
-@dataclass(frozen=True, order=True)
-class Place:
-    """A machine and its counter. Figures from two places are never divided or pooled."""
-
-    platform: str
-    cpu: str
-    board: str
-    counter: str
-    unit: str
-    origin: str
-
-    @classmethod
-    def of(cls, m: Measurement) -> "Place":
-        return cls(m.platform, m.hardware.cpu, m.hardware.board, m.counter, m.unit, m.origin)
-
-    def __str__(self) -> str:
-        return f"{self.cpu}, {self.board}; counter {self.counter}"
 
 
 @dataclass(frozen=True, order=True)
@@ -122,13 +102,6 @@ class Row:
     def wire(self) -> float:
         """The bytes that an exchange sends."""
         return sum(figure.value for name, figure in self["size"].items() if name in ("pk", "ct"))
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 def in_reading_order(rows: Iterable[Row]) -> list[Row]:

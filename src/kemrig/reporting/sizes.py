@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import OPERATIONS, Kind, Row, grouped
+from kemrig.reporting.rows import OPERATIONS, Kind, Row
 from kemrig.reporting.table import Cell, Legend, Line, Table, by_place, flagged, number
+from kemrig.runs.grouping import grouped
 
 SECTIONS = ("text", "rodata", "data", "bss")
 SIZES = {"pk": "public key", "sk": "secret key", "ct": "ciphertext", "ss": "shared secret"}

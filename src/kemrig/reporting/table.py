@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from kemrig.reporting.rows import Figure, Kind, Row, Setup, Stamp, grouped
+from kemrig.reporting.rows import Figure, Kind, Row, Setup, Stamp
+from kemrig.runs.grouping import grouped
 
 THROTTLED, INCOMPLETE, STALE = "†", "‡", "(stale)"
 

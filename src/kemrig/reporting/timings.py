@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, Figure, Kind, Row, grouped, references
+from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, Figure, Kind, Row, references
 from kemrig.reporting.table import (
     ABSENT,
     BLANK,
@@ -16,6 +16,7 @@ from kemrig.reporting.table import (
     percentage,
     timing,
 )
+from kemrig.runs.grouping import grouped
 
 MOST_KERNEL_COLUMNS = 6
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Case:
     operation: Operation
-    label: str  # completes the sentence "keypair ..."
+    label: str  # follows the operation's name in a message
     inputs: Mapping[str, bytes] = field(default_factory=dict)  # others stay as the last call left
     seed: int | None = 1  # of the cheap generator; None goes on with the current one
     placement: Placement = "high"

@@ -100,7 +100,8 @@ def choose(runner: Runner, requested: str = "auto") -> Counter:
         return COUNTERS["model"]
     requested = platform.chosen_counter if requested == "auto" else requested
     refusal = None
-    for name in platform.counters if requested == "auto" else [requested]:
+    candidates = platform.counters if requested == "auto" else [requested]
+    for name in candidates:
         counter = COUNTERS[name]
         try:
             counter = _probed(runner, counter)

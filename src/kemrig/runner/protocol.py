@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from kemrig import primitives
 from kemrig.core.capture import RECORD_MARKER
 from kemrig.core.errors import TargetError
-from kemrig.core.values import Image, Sizes
+from kemrig.core.values import Image
 from kemrig.platforms.base import Observe, Platform, Transcript
 from kemrig.primitives.operations import Operand, Operation
+from kemrig.primitives.primitive import Primitive, Sizes
 
 if TYPE_CHECKING:
     from kemrig.emulator import Span
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 PROTOCOL = 1
 Record = dict[str, Any]
 _RECORD = re.compile(re.escape(RECORD_MARKER) + rb"[^\r\n]*(?:\r\n|\r|\n)?")
+_HELLO_HEADER = ("event", "protocol", "build")  # its other fields are sizes
 _LOG_BYTES, _LOG_LINES = 2000, 10  # the most that an error quotes
 
 # Against the upper guard page, against the lower one, or as misaligned as the type allows. For
@@ -88,7 +91,16 @@ class Runner:
     @cached_property
     def sizes(self) -> Sizes:
         hello = self.run(Job()).hello
-        return Sizes(hello["pk"], hello["sk"], hello["ct"], hello["ss"])
+        return {name: size for name, size in hello.items() if name not in _HELLO_HEADER}
+
+    @property
+    def primitive(self) -> Primitive:
+        return primitives.with_buffers(self.sizes)
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        """The primitive's, in the order of a round trip."""
+        return self.primitive.operations(self.sizes)
 
     def verified(self, transcript: Transcript) -> Reply:
         """A crash, a hang, noise on the line and a stale binary all fail here."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kemrig.core.errors import UsageError
-from kemrig.reporting.rows import Place, grouped
 from kemrig.runs import interval
+from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.interval import Samples
 from kemrig.runs.statistics import summarise
 from kemrig.runs.store import Measurement, Run

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
+from kemrig import primitives
 from kemrig.core.errors import UsageError
 from kemrig.core.values import Kind, Origin, Unit
 from kemrig.core.workspace import write_atomically
@@ -51,7 +52,8 @@ class Toolchain(Stored):
     flags: str
 
     def __str__(self) -> str:
-        return f"{self.name} -{self.opt}" + " -flto" * self.lto
+        lto = " -flto" if self.lto else ""
+        return f"{self.name} -{self.opt}{lto}"
 
 
 class Timing(Stored):
@@ -63,6 +65,11 @@ class Timing(Stored):
     overhead: Count
     instructions: Count | None = None  # counted
     multiply_floor: Count | None = None  # estimated cycles that the multiplier pipe is busy
+
+
+def _of_one_primitive(sizes: dict[str, int]) -> dict[str, int]:
+    primitives.with_buffers(sizes)
+    return sizes
 
 
 class Measurement(Stored):
@@ -82,10 +89,10 @@ class Measurement(Stored):
     unit: Unit
     origin: Origin
     retaken: Count = 0
-    sizes: dict[Literal["pk", "sk", "ct", "ss"], Count]
+    sizes: Annotated[dict[str, Count], AfterValidator(_of_one_primitive)]
     headline_kernel: str | None = None
     timings: list[Timing] = []
-    shares: dict[str, dict[str, float]] = {}  # operation, then primitive: a fraction of the time
+    shares: dict[str, dict[str, float]] = {}  # operation, then helper: a fraction of the time
     stack: dict[str, Count] = {}
     stack_without_wipe: dict[str, Count] = {}
     heap: dict[str, Count] = {}  # the most bytes that an operation holds at once

@@ -14,7 +14,7 @@ from kemrig.measuring.round_trip import round_trip
 from kemrig.measuring.sampling import Sampler, sample_interleaved
 from kemrig.plan import Cell
 from kemrig.platforms.cortex_m.base import BareBoard
-from kemrig.primitives import operations
+from kemrig.primitives.kernels import kernels
 from kemrig.primitives.operations import Operation
 from kemrig.runner import counters
 from kemrig.runner.protocol import Runner
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Request) -> Profile:
-    """Profiles the named operations and kernels, or else keypair, enc and dec."""
+    """Profiles the named operations and kernels, or else all operations."""
     if isinstance(cell.platform, BareBoard):
         raise UsageError(f"{cell.platform.name} takes no profiles", "use -p emu-m4")
     with cell.platform.building(request.timeout):
@@ -58,9 +58,10 @@ def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Reques
 
 
 def _chosen(cell: Cell, runner: Runner, names: Sequence[str]) -> list[Operation]:
-    kem = operations.kem_operations(runner.sizes)
-    offered = {operation.name: operation for operation in (*kem, *operations.kernels(cell.variant))}
+    offered = {
+        operation.name: operation for operation in (*runner.operations, *kernels(cell.variant))
+    }
     for name in names:
         if name not in offered:
             raise unknown_name("operation", name, offered)
-    return [offered[name] for name in dict.fromkeys(names)] or list(kem)
+    return [offered[name] for name in dict.fromkeys(names)] or list(runner.operations)

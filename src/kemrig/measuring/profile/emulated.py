@@ -29,7 +29,7 @@ def tree(sampler: Sampler, operation: Operation) -> Call:
     functions: list[Call] = []
     outside = [replace(span, children=[])]
     for call in span.children:
-        if call.name == f"run_{operation.symbol}":  # common/runner/operations.c
+        if call.name == f"run_{operation.symbol}":  # as in common/runner/primitives/
             functions += call.children
             outside.append(replace(call, children=[]))
         elif call.name.startswith("hal_span_"):

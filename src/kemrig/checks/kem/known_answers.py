@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from kemrig.checks.behaviour import altered
+from kemrig.checks.inputs import altered
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
 from kemrig.runner.calls import Case, Outcome
 from kemrig.runner.protocol import Job, Runner
@@ -20,7 +20,7 @@ def nist_seeds(runner: Runner, count: int) -> list[bytes]:
 
 
 def _cases(subject: Subject, count: int, seed: bytes, wordwise: int) -> list[Case]:
-    keypair, enc, _ = subject.kem
+    keypair, enc, _ = subject.operations
     start = (f"random drbg {seed.hex()}", f"random wordwise {wordwise}")
     label = f"of known answer {count}"
     return [Case(keypair, label, seed=None, before=start), Case(enc, label, seed=None)]
@@ -82,14 +82,14 @@ def _rejection_answers(subject: Subject, seed: bytes, sk: bytes, ct: bytes) -> N
     wanted = subject.cell.variant.facts.get("REJECTION_KAT")
     if not wanted:
         return
-    _, enc, dec = subject.kem
+    _, enc, dec = subject.operations
     last = len(ct) - 1
     changes = [(0, 0x01), (0, 0xFF), (last, 0x01), (last, 0x80), (last, 0xFF)]
     bad = {f"byte {i} xor {mask:#04x}": altered(ct, i, mask) for i, mask in changes}
     bad |= {"all bytes zero": bytes(len(ct)), "all bytes 0xff": b"\xff" * len(ct)}
     cases = [Case(dec, f"with {label}", {"ct": text, "sk": sk}) for label, text in bad.items()]
     if "checks-keys" not in subject.cell.variant.words("SCHEME_TRAITS"):
-        pk, start = b"\xff" * subject.runner.sizes.pk, f"random drbg {seed.hex()}"
+        pk, start = b"\xff" * subject.runner.sizes["pk"], f"random drbg {seed.hex()}"
         cases.append(Case(enc, "with an all-0xff public key", {"pk": pk}, None, before=(start,)))
     outcomes = subject.call(cases)
     if _sha256(b"".join(value for o in outcomes for value in o.outputs.values())) != wanted:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kemrig.checks.behaviour import altered, garbage
+from kemrig.checks.inputs import altered, garbage
 from kemrig.checks.subject import Finding, Reference, Subject
 from kemrig.runner.calls import Case, Outcome, call
 from kemrig.runner.protocol import Runner
@@ -18,7 +18,7 @@ _PROBES = 4  # bytes of the secret key tried in one execution
 def rejection(subject: Subject) -> None:
     session = subject.sessions[0]
     cases = [
-        Case(subject.kem[2], label, {"ct": ct, "sk": session["sk"]})
+        Case(subject.operations[2], label, {"ct": ct, "sk": session["sk"]})
         for label, ct in _bad_ciphertexts(subject, session["ct"])
     ]
     # What the variant equals can stand in for it, and is often much faster.

@@ -1,0 +1,97 @@
+"""The calls on which the common checks judge a KEM. checks/cases.py says what each is for."""
+
+from dataclasses import replace
+
+from kemrig.checks.inputs import across_random_bytes, altered
+from kemrig.checks.subject import Allowance, Subject
+from kemrig.primitives.operations import Operation
+from kemrig.runner.calls import Case
+
+_KEY_HASH_BYTES = 32
+
+
+def drawing(subject: Subject, seed: int) -> list[Case]:
+    keypair, enc, _ = subject.session(seed)
+    return [keypair, replace(enc, inputs={"pk": subject.sessions[0]["pk"]})]
+
+
+def every_path(subject: Subject, seed: int) -> list[Case]:
+    ours, theirs = subject.sessions
+    dec = subject.session(seed)[-1]
+    accepted = replace(dec, inputs={"ct": ours["ct"], "sk": ours["sk"]})
+    rejected = replace(dec, inputs={"ct": theirs["ct"], "sk": ours["sk"]})
+    return [*drawing(subject, seed), accepted, rejected]
+
+
+def secret_groups(subject: Subject) -> list[list[Case]]:
+    keypair, enc, _ = subject.operations
+    return [
+        across_random_bytes(subject, Case(keypair, "")),
+        across_random_bytes(subject, Case(enc, "", {"pk": subject.sessions[0]["pk"]})),
+        _decapsulations(subject),
+    ]
+
+
+def marked(subject: Subject, seed: int) -> list[Case]:
+    keypair, enc, dec = subject.operations
+    session = subject.sessions[0]
+    public = _public_part(subject, session)
+    (sk,) = (operand for operand in dec.operands if operand.is_input and operand.secret)
+    marks = (
+        f"secret {sk.buffer} 0 {public.start}",
+        f"secret {sk.buffer} {public.stop} {sk.size - public.stop}",
+    )
+    drawn = ("random secret",)
+    return [
+        Case(keypair, "", seed=seed, before=drawn),
+        Case(enc, "", {"pk": session["pk"]}, seed, before=drawn),
+        Case(dec, "", {"ct": session["ct"], "sk": session["sk"]}, before=marks),
+    ]
+
+
+def allowance(subject: Subject, operation: Operation) -> Allowance:
+    """Some schemes branch on public values in keypair, and others' code cannot declassify them."""
+    if operation.name != "keypair":
+        return "nothing"
+    traits = subject.cell.variant.words("SCHEME_TRAITS")
+    if not {"redraws-keys", "samples-by-rejection"} & set(traits):
+        return "nothing"
+    if subject.binary.mentions("kemrig_declassify"):
+        return "nothing"
+    if "redraws-keys" in traits:
+        return "one redraw"
+    subject.note("keypair is not held to constant time: it does not declassify its public seed")
+    return "everything"
+
+
+def _public_part(subject: Subject, session: dict[str, bytes]) -> range:
+    """Where a secret key holds a copy of its public key, if it does."""
+    start = session["sk"].find(session["pk"])
+    if start < 0:
+        return range(0)
+    end = start + len(session["pk"])
+    if "checks-keys" in subject.cell.variant.words("SCHEME_TRAITS"):
+        end += _KEY_HASH_BYTES  # dec compares the key's hash, which is public too
+    return range(start, end)
+
+
+def _decapsulations(subject: Subject) -> list[Case]:
+    ours, theirs = subject.sessions
+    ct, sk = ours["ct"], ours["sk"]
+    public = _public_part(subject, ours)
+
+    def around_our_public_key(secrets: bytes) -> bytes:
+        return secrets[: public.start] + sk[public.start : public.stop] + secrets[public.stop :]
+
+    inverted = bytes(byte ^ 0xFF for byte in sk)
+    inputs = {
+        "of a valid ciphertext": (ct, sk),
+        "of one altered at its start": (altered(ct, 0, 0x01), sk),
+        "of one altered at its end": (altered(ct, len(ct) - 1, 0x01), sk),
+        "of another key's ciphertext": (theirs["ct"], sk),
+        "with the secret key's bits inverted": (ct, around_our_public_key(inverted)),
+        "with another secret key": (ct, around_our_public_key(theirs["sk"])),
+    }
+    return [
+        Case(subject.operations[2], label, {"ct": c, "sk": s}) for label, (c, s) in inputs.items()
+    ]
