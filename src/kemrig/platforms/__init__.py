@@ -15,9 +15,8 @@ from kemrig.platforms.native import Native
 from kemrig.platforms.ssh.board import Board, BuildingBoard
 
 _EMULATED = [platform_of(core) for core in CORES if isinstance(core, OutOfOrderCore)]
-BUILT_IN: dict[str, type[Platform]] = {
-    kind.name: kind for kind in (Native, *_EMULATED, Qemu, QemuWithCrypto, EmulatedM4, Mps2)
-}
+_KINDS: list[type[Platform]] = [Native, *_EMULATED, Qemu, QemuWithCrypto, EmulatedM4, Mps2]
+BUILT_IN = {kind.name: kind for kind in _KINDS}
 DEFAULT = Native.name if THIS_ARCH == "aarch64" else EmulatedA72.name
 
 

@@ -37,6 +37,7 @@ class Connection:
         self._master: subprocess.Popen[bytes] | None = None
         self._modes: terminal.Modes | None = None
         self._logged_in = False
+        self._repeaters: list[threading.Thread] = []
         self._closed = threading.Event()
         self._changing = threading.Lock()  # an interrupt closes while another thread opens
         self._turn = threading.Lock()
@@ -128,7 +129,9 @@ class Connection:
                 with self._turn:
                     self._send(script)
 
-        threading.Thread(target=keep_sending, daemon=True).start()
+        repeater = threading.Thread(target=keep_sending, daemon=True)
+        repeater.start()
+        self._repeaters.append(repeater)
 
     def run(self, script: str, timeout: float, stdin: bytes = b"") -> process.Finished:
         """Run a one-line script in a session of its own."""
@@ -175,6 +178,8 @@ class Connection:
                     self._master.wait(min(5, self.host.connect_timeout))
             self._kill()
             shutil.rmtree(self._private, ignore_errors=True)
+        for repeater in self._repeaters:
+            repeater.join(self.host.connect_timeout)
 
     def _kill(self) -> None:
         """The master, or its ssh to a jump host, may be at a prompt with the echo off."""
