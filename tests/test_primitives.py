@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from support import ROOT, needs_avx2
 from unicorn import arm_const
 
+from kemrig.building.compilers import m4_flags
 from tools.layout import common_path, find
 
 COMMON = common_path()
@@ -272,11 +273,11 @@ def test_every_global_symbol_is_prefixed(call):
         assert all(name.startswith("kemrig_") for name in exported - {"main"}), exported
 
 
-class CortexM4:
+class M4Primitives:
     """The files of common/m4, called one function at a time in an emulated core."""
 
     COMPILER = "arm-none-eabi-gcc"
-    FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
+    FLAGS = tuple(m4_flags().split())
     RETURN = 0x1000
     REGION = 1 << 21  # the code has the first, the stack the third, and buffers every other one
 
@@ -316,9 +317,9 @@ class CortexM4:
 
 @pytest.fixture(scope="module", params=["-O3", "-Os"])
 def m4(request, tmp_path_factory):
-    if not shutil.which(CortexM4.COMPILER):
-        pytest.skip(f"{CortexM4.COMPILER} is not installed")
-    return CortexM4(request.param, tmp_path_factory.mktemp("m4") / "image")
+    if not shutil.which(M4Primitives.COMPILER):
+        pytest.skip(f"{M4Primitives.COMPILER} is not installed")
+    return M4Primitives(request.param, tmp_path_factory.mktemp("m4") / "image")
 
 
 def test_m4_sha512(m4):
