@@ -43,7 +43,7 @@ class Flattener:
                 header = self._resolve(match[1], path)
                 return match[0].replace(match[1], names[header], 1) if header else match[0]
 
-            first = f'#include "{first_include}"\n\n' * (path in self._sources)
+            first = f'#include "{first_include}"\n\n' if path in self._sources else ""
             return first + _INCLUDE.sub(renamed, self._texts[path])
 
         return {names[path]: rewritten(path) for path in self._texts}

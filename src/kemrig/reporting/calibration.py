@@ -3,7 +3,7 @@
 from statistics import median
 from typing import TYPE_CHECKING
 
-from kemrig.reporting.table import Cell, Line, Table, number, percentage, printable
+from kemrig.reporting.table import Line, Table, TableCell, number, percentage, printable
 from kemrig.reporting.text import markdown_table
 from kemrig.runs.calibration import Calibration, Pair
 from kemrig.runs.grouping import grouped
@@ -15,8 +15,8 @@ TITLE = "Estimated against measured cycles"
 BAND = 10  # per cent
 
 
-def _signed(fraction: float) -> Cell:
-    return Cell(f"{fraction:+.1%}", fraction)
+def _signed(fraction: float) -> TableCell:
+    return TableCell(f"{fraction:+.1%}", fraction)
 
 
 def _summary(group: str, pairs: list[Pair]) -> Line:
@@ -44,7 +44,9 @@ def plot(calibration: Calibration, form: str) -> bytes:
     from kemrig.reporting import canvas, plots
 
     with plots.house_style():
-        figure, (cycles, errors) = canvas.panels(TITLE, calibration.notes, 3.8, 0.75, 0.75, count=2)
+        figure, (cycles, errors) = canvas.panels(
+            TITLE, calibration.notes, ["", ""], 3.8, 0.75, 0.75
+        )
         cycles.set_position(cycles.get_position().shrunk(0.9, 1))  # room for the next label
         _draw(calibration.pairs, cycles, errors)
         return plots.saved(figure, form)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
-from kemrig.reporting.rows import OPERATIONS, Row
+from kemrig.reporting.rows import Row, operation_names
 from kemrig.reporting.table import Legend, printable
 from kemrig.runs.grouping import grouped
 
@@ -21,9 +21,9 @@ NOTE_WIDTH = 165  # characters
 
 
 def panels(
-    title: str, notes: Sequence[str], height: float, left: float, below: float, count: int = 3
+    title: str, notes: Sequence[str], names: Sequence[str], height: float, left: float, below: float
 ) -> tuple[Figure, list[Axes]]:
-    """Margins are in inches. A layout engine would draw everything twice."""
+    """A panel for each name. Margins are in inches. A layout engine would draw everything twice."""
     title = printable(title)
     lines = [line for note in notes for line in textwrap.wrap(printable(note), NOTE_WIDTH)]
     above, below = 0.65, below + 0.14 * len(lines)
@@ -33,8 +33,8 @@ def panels(
     figure.text(0.01, 1 - 0.1 / total, title, size=10, weight="bold", va="top")
     figure.text(0.01, 0.06 / total, "\n".join(lines), size=7, color="#444444", va="bottom")
     box = {"left": left / width, "right": 0.975, "top": 1 - above / total, "bottom": below / total}
-    axes = list(figure.subplots(1, count, squeeze=False, gridspec_kw=box | {"wspace": 0.2})[0])
-    for panel, name in zip(axes, OPERATIONS if count == 3 else [""] * count, strict=True):
+    axes = list(figure.subplots(1, len(names), squeeze=False, gridspec_kw=box | {"wspace": 0.2})[0])
+    for panel, name in zip(axes, names, strict=True):
         panel.set_title(name)
     return figure, axes
 
@@ -45,7 +45,8 @@ def listing(
     """A panel for each operation, with a line for each row and a stripe for every other scheme."""
     labels = [printable(f"{row.scheme} {legend.variant(row)}")[:80] for row in rows]
     left = 0.25 + CHARACTER * max(map(len, labels))
-    figure, axes = panels(title, legend.notes(), ROW_HEIGHT * max(3, len(rows)), left, below)
+    height = ROW_HEIGHT * max(3, len(rows))
+    figure, axes = panels(title, legend.notes(), operation_names(rows), height, left, below)
     for y, label in enumerate(labels):
         axes[0].text(
             -0.03, y, label, ha="right", va="center", transform=axes[0].get_yaxis_transform()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kemrig.reporting.rows import Revision, Setup, Stamp
-from kemrig.reporting.table import ABSENT, Cell, Line, Table, condition, number, ratio
+from kemrig.reporting.table import ABSENT, Line, Table, TableCell, condition, number, ratio
 from kemrig.reporting.text import escaped, markdown_table
 from kemrig.runs.compare import Change, Comparison
 from kemrig.runs.grouping import Place, grouped
@@ -31,15 +31,17 @@ _SUMMARIES = {
 }
 
 
-def _interval(change: Change) -> Cell:
+def _interval(change: Change) -> TableCell:
     if change.ratio is None:
         return ABSENT
     if change.doubt in _DOUBTS:
-        return Cell(_DOUBTS[change.doubt])
+        return TableCell(_DOUBTS[change.doubt])
     if change.interval is None:
-        return Cell("exact")
+        return TableCell("exact")
     low, high = change.interval
-    return Cell("unbounded" if high > 1e6 * (low or 1) else f"{ratio(low, 3)} to {ratio(high, 3)}")
+    return TableCell(
+        "unbounded" if high > 1e6 * (low or 1) else f"{ratio(low, 3)} to {ratio(high, 3)}"
+    )
 
 
 def _line(change: Change) -> Line:
@@ -50,7 +52,7 @@ def _line(change: Change) -> Line:
     if verdict in ("regression", "too large"):
         verdict = verdict.upper()
     labels = [verdict, f"{m.scheme}/{m.variant}", " → ".join(compilers), change.name, unit]
-    factor = ABSENT if change.ratio is None else Cell(ratio(change.ratio, 3))
+    factor = ABSENT if change.ratio is None else TableCell(ratio(change.ratio, 3))
     return Line(labels, [number(change.before), number(change.after), factor, _interval(change)])
 
 

@@ -11,7 +11,8 @@ from typing import cast, get_args
 
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.core.values import Origin, Unit
-from kemrig.reporting.rows import OPERATIONS, Figure, Identity, Kind, Row, Setup
+from kemrig.primitives import DEFAULT
+from kemrig.reporting.rows import Figure, Identity, Kind, Row, Setup
 from kemrig.runs.grouping import Place
 
 SIZE_LIMIT = 1 << 20
@@ -19,10 +20,11 @@ HEADER_WITHIN = 20  # lines
 REQUIRED = ("scheme", "operation", "value", "cpu", "source")
 KINDS = ("operation", "multiplier", "kernel", "stage", "part", "stack")
 _COLUMN_ALIASES = {"cycles": "value", "implementation": "variant"}
+_OPERATIONS = DEFAULT.operation_names
 _OPERATION_ALIASES = {
-    **dict.fromkeys(("keypair", "keygen", "key generation"), "keypair"),
-    **dict.fromkeys(("enc", "encaps", "encapsulation"), "enc"),
-    **dict.fromkeys(("dec", "decaps", "decapsulation"), "dec"),
+    alias: name
+    for name, function in DEFAULT.functions.items()
+    for alias in (name, *function.aliases)
 }
 
 Record = dict[str, str]
@@ -106,7 +108,9 @@ def _records(path: Path) -> tuple[str, dict[int, Record]]:
 def _thousands_separators(delimiter: str, values: list[str]) -> str:
     """Those that the file shows not to be its decimal mark."""
     proven = [s for s in ",." if any(re.fullmatch(rf"\d+([{s}]\d{{3}}){{2,}}", v) for v in values)]
-    return "".join(proven) or "," * (delimiter == ",")
+    if not proven and delimiter == ",":
+        return ","
+    return "".join(proven)
 
 
 def _number(text: str, separators: str) -> float:
@@ -152,9 +156,9 @@ def _add(rows: dict[Identity, Row], record: Record, separators: str) -> None:
     if empty := [column for column in REQUIRED if not record[column]]:
         raise UsageError(f"no {', '.join(empty)}", "fill that in, or remove the line")
     name = _OPERATION_ALIASES.get(record["operation"].lower(), record["operation"])
-    kind = _choice(record, "kind", KINDS, "operation" if name in OPERATIONS else "kernel")
-    if kind in ("operation", "stack") and name not in OPERATIONS:
-        raise unknown_name("operation", name, OPERATIONS)
+    kind = _choice(record, "kind", KINDS, "operation" if name in _OPERATIONS else "kernel")
+    if kind in ("operation", "stack") and name not in _OPERATIONS:
+        raise unknown_name("operation", name, _OPERATIONS)
     calls = _number(record.get("count") or "1", separators)
     if not calls.is_integer():
         raise UsageError(f"the count {record['count']} is not whole", "write the number of calls")

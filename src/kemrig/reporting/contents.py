@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kemrig.reporting import rankings, sizes, timings
 from kemrig.reporting.rows import Row
 from kemrig.reporting.table import Section, Table, by_scheme
+from kemrig.runs.grouping import grouped
 
 _CONTENTS = (
     (
@@ -16,7 +17,7 @@ _CONTENTS = (
     ("Multipliers", "One polynomial product, timed alone.", timings.multipliers),
     (
         "Ranking",
-        "The fastest variant of each scheme, by NIST security level and then by enc plus dec.",
+        "The fastest variant of each scheme, by NIST security level and then by {ranked_by}.",
         rankings.ranking,
     ),
     (
@@ -54,12 +55,19 @@ _CONTENTS = (
         "The variant's own objects, without the shared hashes, AES and sort.",
         sizes.code,
     ),
-    ("Keys and ciphertexts", "With each scheme's NIST security level.", sizes.keys),
 )
 
 
 def sections(rows: Sequence[Row]) -> list[Section]:
-    every = (Section(title, text, list(tables(rows))) for title, text, tables in _CONTENTS)
+    every = []
+    for primitive, own in grouped(rows, lambda row: row.primitive).items():
+        ranked_by = " plus ".join(primitive.ranked_by)
+        for title, text, tables in _CONTENTS:
+            explanation = text.format(ranked_by=ranked_by)
+            every.append(Section(title, explanation, list(tables(own)), primitive))
+        explanation = "With each scheme's NIST security level."
+        of_sizes = list(sizes.buffers(primitive, own))
+        every.append(Section(primitive.sizes_heading, explanation, of_sizes, primitive))
     return [section for section in every if section.tables]
 
 

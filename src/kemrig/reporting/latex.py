@@ -64,10 +64,13 @@ def _tabular(table: Table, numbers: range) -> Iterator[str]:
         line = table.lines[number]
         texts = list(line.labels)
         for cell, aside in zip(line.cells, asides, strict=True):
-            texts += [cell.text, *[cell.aside] * aside]
+            texts.append(cell.text)
+            if aside:
+                texts.append(cell.aside)
         if table.opens_block(number) and number != numbers[0]:
             yield r"\addlinespace[2pt]"
-        yield " & ".join(r"\itshape " * line.cited + escaped(text) for text in texts) + r" \\"
+        shape = r"\itshape " if line.cited else ""
+        yield " & ".join(shape + escaped(text) for text in texts) + r" \\"
     yield from (r"\bottomrule", r"\end{tabular}}")
 
 
@@ -84,7 +87,8 @@ def _pages(table: Table) -> Iterator[range]:
 def _floats(table: Table) -> Iterator[str]:
     for page in _pages(table):
         yield r"\begin{table}[H]\centering\small"
-        yield rf"\caption{{{escaped(table.title)}{', continued' * (page.start > 0)}.}}"
+        continued = ", continued" if page.start > 0 else ""
+        yield rf"\caption{{{escaped(table.title)}{continued}.}}"
         yield _SHRINK_TO_FIT
         yield from _tabular(table, page)
         yield r"\par\smallskip\raggedright\scriptsize"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from kemrig.reporting.table import Section
+from kemrig.reporting.table import Section, report_title
 
 if TYPE_CHECKING:
     from kemrig.reporting.plots import Plot
@@ -23,4 +23,6 @@ def html(sections: Sequence[Section], plots: "Sequence[Plot]") -> str:
     )
     images = [(plot.title, base64.b64encode(plot.files["svg"]).decode()) for plot in plots]
     template = templates.get_template("page.html")
-    return template.render(sections=sections, images=images, most_open=MOST_OPEN)
+    return template.render(
+        title=report_title(sections), sections=sections, images=images, most_open=MOST_OPEN
+    )

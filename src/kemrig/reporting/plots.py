@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from kemrig.core.workspace import plain_name
 from kemrig.reporting import canvas
 from kemrig.reporting.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
-from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, History, Row, fastest
+from kemrig.reporting.rows import HELPERS, History, Row, fastest, operation_names
 from kemrig.reporting.table import STALE, Legend, by_place, condition, flagged, printable
 from kemrig.runs.grouping import grouped
 
@@ -54,7 +54,8 @@ def house_style() -> Iterator[None]:
 def drawn(rows: Sequence[Row], history: History, formats: Sequence[str]) -> list[Plot]:
     plots: list[Plot] = []
     with house_style():
-        for group in by_place([row for row in rows if not row.cited], "operation"):
+        own = grouped((row for row in rows if not row.cited), lambda row: row.primitive)
+        for group in (place for alike in own.values() for place in by_place(alike, "operation")):
             for kind, figure in _figures(group, history):
                 name = f"{kind}-{plain_name(group[0].setup.place.platform)}"
                 if name in (plot.name for plot in plots):  # two machines, both called native
@@ -72,7 +73,8 @@ def saved(figure: Figure, form: str) -> bytes:
 
 def _figures(rows: Sequence[Row], history: History) -> Iterator[tuple[str, Figure]]:
     """All but the heat map show one compiler: the one that built the most variants."""
-    rows = [row for row in rows if all(name in row["operation"] for name in OPERATIONS)]
+    names = operation_names(rows)
+    rows = [row for row in rows if all(name in row["operation"] for name in names)]
     rows = [row for row in rows if all(figure.value for figure in row["operation"].values())]
     main = max(grouped(rows, lambda row: row.setup).values(), key=len, default=[])
     if main:
@@ -95,7 +97,7 @@ def _variants(rows: Sequence[Row]) -> Figure:
     roles = grouped(
         range(len(rows)), lambda y: 2 if rows[y].drop_in else int(rows[y].is_reference)
     ).items()
-    for panel, name in zip(axes, OPERATIONS, strict=True):
+    for panel, name in zip(axes, operation_names(rows), strict=True):
         summaries = [s for row in rows if (s := row["operation"][name].summary)]
         q1, median, q3 = np.array([(s.q1, s.median, s.q3) for s in summaries]).T
         for role, ys in roles:
@@ -114,10 +116,10 @@ def _breakdown(rows: Sequence[Row]) -> Figure:
     title = legend.title("time", f"shares of the {rows[0].setup.place.unit}")
     figure, axes = canvas.listing(title, legend, rows, below=0.75)
     ys, thickness = range(len(rows)), 0.75 * 72 * ROW_HEIGHT
-    for panel, name in zip(axes, OPERATIONS, strict=True):
+    for panel, name in zip(axes, operation_names(rows), strict=True):
         start = np.zeros(len(rows))
-        for colour, (primitive, label) in zip(COLOURS, PRIMITIVES.items(), strict=False):
-            found = [row["share"].get(f"{name}/{primitive}") for row in rows]
+        for colour, (helper, label) in zip(COLOURS, HELPERS.items(), strict=False):
+            found = [row["share"].get(f"{name}/{helper}") for row in rows]
             end = start + [share.value if share else 0 for share in found]
             panel.hlines(ys, start, end, colour, lw=thickness, label=label)
             start = end
@@ -139,7 +141,7 @@ def _compilers(builds: Sequence[Sequence[Row]]) -> Figure:
     stale = {
         (y, setups.index(row.setup)) for y, build in enumerate(builds) for row in build if row.stale
     }
-    for panel, name in zip(axes, OPERATIONS, strict=True):
+    for panel, name in zip(axes, operation_names(named), strict=True):
         grid = np.full((len(builds), len(setups)), np.nan)
         for y, build in enumerate(builds):
             for row in build:
@@ -161,10 +163,10 @@ def _history(rows: Sequence[Row], history: History) -> Figure:
     series = {row: history[row.setup, row.scheme, row.variant] for row in rows}
     revisions = sorted({revision for points in series.values() for revision in points})
     position = {revision: x for x, revision in enumerate(revisions)}
-    curves = {}
+    names, curves = operation_names(rows), {}
     for row, points in series.items():
         order = sorted(points)
-        values = np.array([[points[r].medians.get(n) or np.nan for n in OPERATIONS] for r in order])
+        values = np.array([[points[r].medians.get(n) or np.nan for n in names] for r in order])
         curves[row] = [position[revision] for revision in order], values / values[-1]
     ranked = sorted(rows, key=lambda row: -np.nanmax(abs(np.log(curves[row][1]))))
 
@@ -173,7 +175,7 @@ def _history(rows: Sequence[Row], history: History) -> Figure:
     notes = [f"{setup.place}; {setup.build}; {condition(stamps)}. A + marks uncommitted changes."]
     notes += legend.stale_notes()
     title = f"{legend.title('history')}, over the last commit's"
-    figure, axes = canvas.panels(title, notes, height=3, left=0.6, below=1.6)
+    figure, axes = canvas.panels(title, notes, names, height=3, left=0.6, below=1.6)
     ticks = range(len(revisions) - 1, -1, -math.ceil(len(revisions) / 7))
     for column, panel in enumerate(axes):
         for rank, row in enumerate(ranked):
@@ -204,9 +206,7 @@ def _history(rows: Sequence[Row], history: History) -> Figure:
 def _wire(rows: Sequence[Row]) -> Figure:
     legend = Legend(rows, "operation")
     title = f"{legend.title('fastest variants')} against bytes on the wire"
-    figure, (panel,) = canvas.panels(
-        title, legend.notes(), height=5.5, left=0.8, below=0.95, count=1
-    )
+    figure, (panel,) = canvas.panels(title, legend.notes(), [""], height=5.5, left=0.8, below=0.95)
     levels = grouped(sorted(rows, key=lambda row: row.level or 99), lambda row: row.level)
     for index, (level, group) in enumerate(levels.items()):
         xs, ys = [row.wire for row in group], [row.exchange for row in group]
@@ -215,8 +215,10 @@ def _wire(rows: Sequence[Row]) -> Figure:
         panel.plot(xs, ys, style, color=COLOURS[index % len(COLOURS)], label=label)
     canvas.logarithmic(panel, "y", [row.exchange for row in rows])
     panel.set_xlim(0.9 * min(row.wire for row in rows), 1.12 * max(row.wire for row in rows) + 1)
-    panel.set_xlabel("public key + ciphertext (counted bytes)")
-    panel.set_ylabel(f"enc + dec ({rows[0].setup.place.unit})")
+    primitive = rows[0].primitive
+    sent = " + ".join(primitive.buffers[name].title for name in primitive.transmitted)
+    panel.set_xlabel(f"{sent} (counted bytes)")
+    panel.set_ylabel(f"{' + '.join(primitive.ranked_by)} ({rows[0].setup.place.unit})")
     names = [f"{row.scheme} ({row.variant})" if row.drop_in else row.scheme for row in rows]
     names = [printable(flagged(name, row)) for name, row in zip(names, rows, strict=True)]
     canvas.name_points(panel, {n: (r.wire, r.exchange) for n, r in zip(names, rows, strict=True)})

@@ -9,7 +9,8 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kemrig.reporting.rows import OPERATIONS, Figure, Kind, Row
+from kemrig.primitives import PRIMITIVES
+from kemrig.reporting.rows import Figure, Kind, Row
 from kemrig.reporting.table import Legend, flagged
 from kemrig.reporting.text import escaped
 from kemrig.reporting.tidy import inert
@@ -17,10 +18,8 @@ from kemrig.runs.grouping import grouped
 
 CSV_FIELDS = 11
 HASHES = ("sha2", "sha3", "aes")
-_FAMILIES = {
-    "Key Encapsulation Schemes": ("Key Generation", "Encapsulation", "Decapsulation"),
-    "Signature Schemes": ("Key Generation", "Sign", "Verify"),
-}
+# Its readers expect these sections, so they stand empty until a primitive fills them.
+_OTHER_FAMILIES = {"Signature Schemes": ["Key Generation", "Sign", "Verify"]}
 _KINDS: dict[str, Kind] = {
     "Speed": "operation",
     "Memory": "stack",
@@ -34,6 +33,15 @@ class _Evaluation:
     name: str
     provenance: str
     tables: dict[str, list[list[str]]]  # by family, headings first
+
+
+def _families() -> dict[str, list[str]]:
+    """The titles of the operations, by the heading of their section."""
+    known = {
+        primitive.pqm4_heading: [function.title for function in primitive.functions.values()]
+        for primitive in PRIMITIVES.values()
+    }
+    return known | {name: titles for name, titles in _OTHER_FAMILIES.items() if name not in known}
 
 
 def _headings(kind: Kind, operations: Sequence[str], unit: str, as_csv: bool) -> list[str]:
@@ -56,13 +64,15 @@ def _speed(figure: Figure | None, as_csv: bool) -> list[str]:
 
 
 def _values(row: Row, kind: Kind, as_csv: bool) -> list[str]:
+    names = row.primitive.operation_names
     if kind == "operation":
-        return [text for name in OPERATIONS for text in _speed(row[kind].get(name), as_csv)]
+        return [text for name in names for text in _speed(row[kind].get(name), as_csv)]
     known = {name: figure.value for name, figure in row[kind].items()}
     if kind == "share":
-        shares = [sum(known.get(f"{name}/{h}", 0) for h in HASHES) for name in OPERATIONS]
-        return [f"{100 * share:.1f}{'%' * (not as_csv)}" if share else "" for share in shares]
-    sizes = [known.get(name) for name in OPERATIONS]
+        shares = [sum(known.get(f"{name}/{h}", 0) for h in HASHES) for name in names]
+        sign = "" if as_csv else "%"
+        return [f"{100 * share:.1f}{sign}" if share else "" for share in shares]
+    sizes = [known.get(name) for name in names]
     if kind == "code":  # as size(1) counts, with the constants in .text
         text = known.get("text", 0) + known.get("rodata", 0)
         sizes = [text, known.get("data"), known.get("bss"), sum(known.values())]
@@ -102,7 +112,8 @@ def _other_memory(legend: Legend) -> Iterator[str]:
             if any(figure.value for figure in row[kind].values())
         ]
         if entries:
-            yield f"{title} in bytes ({'/'.join(OPERATIONS)}): {'; '.join(entries)}."
+            orders = dict.fromkeys("/".join(row.primitive.operation_names) for row in legend.rows)
+            yield f"{title} in bytes ({' or '.join(orders)}): {'; '.join(entries)}."
 
 
 def _evaluations(rows: Sequence[Row], as_csv: bool) -> Iterator[_Evaluation]:
@@ -114,11 +125,10 @@ def _evaluations(rows: Sequence[Row], as_csv: bool) -> Iterator[_Evaluation]:
         for name, kind in _KINDS.items():
             legend = Legend([row for row in group if row[kind]], kind)
             shown = {"operation": unit, "share": "%"}.get(kind, "bytes")
-            tables = {f: [_headings(kind, names, shown, as_csv)] for f, names in _FAMILIES.items()}
-            tables["Key Encapsulation Schemes"] += (
-                [*map(escape, _labels(row, kind, legend, several)), *_values(row, kind, as_csv)]
-                for row in legend.rows
-            )
+            tables = {f: [_headings(kind, t, shown, as_csv)] for f, t in _families().items()}
+            for row in legend.rows:
+                labels = map(escape, _labels(row, kind, legend, several))
+                tables[row.primitive.pqm4_heading].append([*labels, *_values(row, kind, as_csv)])
             yield _Evaluation(f"{name} Evaluation", escape(_provenance(legend, kind)), tables)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import OPERATIONS, Figure, Row, fastest, references
+from kemrig.reporting.rows import Figure, Row, fastest, operation_names, references
 from kemrig.reporting.table import (
     ABSENT,
-    Cell,
     Legend,
     Line,
     Table,
+    TableCell,
     by_place,
     number,
     ratio,
@@ -29,15 +29,16 @@ def ranking(rows: Sequence[Row]) -> Iterator[Table]:
         legend, lines = Legend(best, "operation"), []
         for level, rivals in grouped(best, lambda row: row.level).items():
             for rank, row in enumerate(rivals, 1):
-                cells = [_behind(row, rivals, name) for name in OPERATIONS]
+                cells = [_behind(row, rivals, name) for name in operation_names(group)]
                 labels = [str(level or "–"), str(rank), *legend.line(row, []).labels]
                 lines.append(Line(labels, [*cells, number(row.wire)], block=level))
         title = f"{legend.title('ranking')}, median (over the least of the level)"
-        columns = [*OPERATIONS, "pk + ct\n(counted bytes)"]
+        sent = " + ".join(group[0].primitive.transmitted)
+        columns = [*operation_names(group), f"{sent}\n(counted bytes)"]
         yield Table(title, legend.notes(), ["level", "rank", *legend.headings], columns, lines)
 
 
-def _behind(row: Row, rivals: Sequence[Row], name: str) -> Cell:
+def _behind(row: Row, rivals: Sequence[Row], name: str) -> TableCell:
     if name not in row["operation"]:
         return ABSENT
     value = row["operation"][name].value
@@ -46,8 +47,9 @@ def _behind(row: Row, rivals: Sequence[Row], name: str) -> Cell:
 
 
 def against_c(rows: Sequence[Row]) -> Iterator[Table]:
-    columns = [f"{name}\n{code}" for name in OPERATIONS for code in ("C", "optimised")]
     for group in by_place(rows, "operation"):
+        names = operation_names(group)
+        columns = [f"{name}\n{code}" for name in names for code in ("C", "optimised")]
         bases = references(group)
         optimised = [row for row in group if row in bases and not (row.is_reference or row.drop_in)]
         builds = grouped(optimised, lambda row: (row.scheme, row.setup)).values()
@@ -56,7 +58,7 @@ def against_c(rows: Sequence[Row]) -> Iterator[Table]:
         legend, lines = Legend([*best, *(bases[row] for row in best)], "operation"), []
         for row in best:
             cells = []
-            for name in OPERATIONS:
+            for name in names:
                 own, plain = row["operation"].get(name), bases[row]["operation"].get(name)
                 cells.append(number(plain.value) if plain else ABSENT)
                 cells.append(number(own.value, timing(own, plain).aside) if own else ABSENT)
@@ -78,14 +80,17 @@ def against_peers(rows: Sequence[Row]) -> Iterator[Table]:
             continue
         legend, lines = Legend([row for pair in pairs for row in pair], "operation"), []
         for row, peer in pairs:
-            cells = [_over(row["operation"].get(n), peer["operation"].get(n)) for n in OPERATIONS]
+            cells = [
+                _over(row["operation"].get(n), peer["operation"].get(n))
+                for n in operation_names(group)
+            ]
             lines.append(legend.line(row, cells, legend.variant(peer)))
         title = f"{legend.title('against peers')} over the peer's, by medians (by minima)"
-        yield legend.table(title, list(OPERATIONS), lines, "peer")
+        yield legend.table(title, list(operation_names(group)), lines, "peer")
 
 
-def _over(own: Figure | None, peer: Figure | None) -> Cell:
+def _over(own: Figure | None, peer: Figure | None) -> TableCell:
     if not (own and own.summary and peer and peer.summary and peer.summary.minimum):
         return ABSENT
     by_medians, by_minima = own.value / peer.value, own.summary.minimum / peer.summary.minimum
-    return Cell(ratio(by_medians, 2), by_medians, f"({ratio(by_minima, 2)})")
+    return TableCell(ratio(by_medians, 2), by_medians, f"({ratio(by_minima, 2)})")

@@ -1,17 +1,19 @@
 """What reports are made of: one row of figures for each variant, compiler and machine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
+from kemrig import primitives
+from kemrig.primitives.primitive import Primitive
 from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.statistics import Summary, summarise
 from kemrig.runs.store import Gap, Measurement, Run, Timing
 from kemrig.variants.catalog import REFERENCE_NAMES, reading_order
 
-OPERATIONS = ("keypair", "enc", "dec")
-PRIMITIVES = {"sha2": "SHA-2", "sha3": "SHA-3", "aes": "AES", "randombytes": "randombytes"}
+# The shared code whose part of an operation's time is measured.
+HELPERS = {"sha2": "SHA-2", "sha3": "SHA-3", "aes": "AES", "randombytes": "randombytes"}
 
 # A multiplier is a variant's headline kernel. Shares and parts are named OPERATION/PART.
 Kind = Literal[
@@ -41,7 +43,8 @@ class Setup:
 
     @property
     def build(self) -> str:
-        return f"{self.version}{',' * bool(self.source)} {self.flags}"
+        separator = ", " if self.source else " "
+        return f"{self.version}{separator}{self.flags}"
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class Row:
     level: int | None = None
     drop_in: bool = False
     figures: dict[Kind, dict[str, Figure]] = field(default_factory=dict)
+    primitive: Primitive = primitives.DEFAULT
     stale: str = ""  # why a later run could not measure it, if one could not
 
     def __getitem__(self, kind: Kind) -> dict[str, Figure]:
@@ -94,14 +98,22 @@ class Row:
 
     @property
     def exchange(self) -> float:
-        """The time of enc and dec together, by which rows are ranked. Zero if either is missing."""
+        """The time of the operations by which rows are ranked. Zero if one is missing."""
         timed = self["operation"]
-        return timed["enc"].value + timed["dec"].value if {"enc", "dec"} <= timed.keys() else 0
+        if not all(name in timed for name in self.primitive.ranked_by):
+            return 0
+        return sum(timed[name].value for name in self.primitive.ranked_by)
 
     @property
     def wire(self) -> float:
         """The bytes that an exchange sends."""
-        return sum(figure.value for name, figure in self["size"].items() if name in ("pk", "ct"))
+        sent = self.primitive.transmitted
+        return sum(figure.value for name, figure in self["size"].items() if name in sent)
+
+
+def operation_names(rows: Sequence[Row]) -> tuple[str, ...]:
+    """Of a table's or a plot's rows, which share one primitive."""
+    return rows[0].primitive.operation_names
 
 
 def in_reading_order(rows: Iterable[Row]) -> list[Row]:
@@ -142,7 +154,8 @@ class Revision:
         source = run.source
         if not source.commit:
             return cls(run.started, f"{run.started:%Y-%m-%d %H:%M}")
-        return cls(source.commit_date or run.started, source.commit[:7] + "+" * bool(source.dirty))
+        mark = "+" if source.dirty else ""
+        return cls(source.commit_date or run.started, source.commit[:7] + mark)
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,6 +244,7 @@ class Collection:
             row = Row(*identity)
             for aspect, (stamp, m) in sorted(held.items(), key=lambda item: item[1][0].finished):
                 row.level, row.drop_in = m.level, m.drop_in
+                row.primitive = primitives.with_buffers(m.sizes)
                 for kind, name, figure in _figures(m, aspect):
                     row.figures.setdefault(kind, {})[name] = replace(figure, stamp=stamp)
             finished = max(stamp.finished for stamp, _ in held.values())
@@ -248,9 +262,9 @@ def _figures(m: Measurement, aspect: str) -> list[tuple[Kind, str, Figure]]:
         ]
     if aspect == "shares":
         return [
-            ("share", f"{operation}/{primitive}", Figure(share))
+            ("share", f"{operation}/{helper}", Figure(share))
             for operation, shares in m.shares.items()
-            for primitive, share in shares.items()
+            for helper, share in shares.items()
         ]
     return [(BYTES[aspect], name, Figure(size)) for name, size in getattr(m, aspect).items()]
 

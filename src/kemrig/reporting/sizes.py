@@ -1,27 +1,28 @@
-"""Tables of bytes: stack, heap, code, keys and ciphertexts."""
+"""Tables of bytes: stack, heap, code, and the primitive's buffers."""
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import OPERATIONS, Kind, Row
-from kemrig.reporting.table import Cell, Legend, Line, Table, by_place, flagged, number
+from kemrig.primitives.primitive import Primitive
+from kemrig.reporting.rows import Kind, Row, operation_names
+from kemrig.reporting.table import Legend, Line, Table, TableCell, by_place, flagged, number
 from kemrig.runs.grouping import grouped
 
 SECTIONS = ("text", "rodata", "data", "bss")
-SIZES = {"pk": "public key", "sk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
 
 
-def _cells(row: Row, kind: Kind, names: Sequence[str]) -> list[Cell]:
+def _cells(row: Row, kind: Kind, names: Sequence[str]) -> list[TableCell]:
     return [number(row[kind][name].value if name in row[kind] else None) for name in names]
 
 
 def stack(rows: Sequence[Row]) -> Iterator[Table]:
     for group in by_place(rows, "stack"):
         legend, lines = Legend(group, "stack"), []
-        unwiped = OPERATIONS if any(row["stack_without_wipe"] for row in group) else ()
+        names = operation_names(group)
+        unwiped = names if any(row["stack_without_wipe"] for row in group) else ()
         for row in group:
-            cells = _cells(row, "stack", OPERATIONS) + _cells(row, "stack_without_wipe", unwiped)
+            cells = _cells(row, "stack", names) + _cells(row, "stack_without_wipe", unwiped)
             lines.append(legend.line(row, cells))
-        columns = [*OPERATIONS, *(f"{name}\nwithout wipe" for name in unwiped)]
+        columns = [*names, *(f"{name}\nwithout wipe" for name in unwiped)]
         yield legend.table(legend.title("stack", "bytes", "counted"), columns, lines)
 
 
@@ -29,9 +30,9 @@ def heap(rows: Sequence[Row]) -> Iterator[Table]:
     """Only for a machine on which something uses it."""
     for group in by_place(rows, "heap"):
         if any(figure.value for row in group for figure in row["heap"].values()):
-            legend = Legend(group, "heap")
-            lines = [legend.line(row, _cells(row, "heap", OPERATIONS)) for row in group]
-            yield legend.table(legend.title("heap", "bytes", "counted"), list(OPERATIONS), lines)
+            legend, names = Legend(group, "heap"), operation_names(group)
+            lines = [legend.line(row, _cells(row, "heap", names)) for row in group]
+            yield legend.table(legend.title("heap", "bytes", "counted"), list(names), lines)
 
 
 def code(rows: Sequence[Row]) -> Iterator[Table]:
@@ -44,17 +45,19 @@ def code(rows: Sequence[Row]) -> Iterator[Table]:
         yield legend.table(legend.title("code size", "bytes", "counted"), columns, lines)
 
 
-def keys(rows: Sequence[Row]) -> Iterator[Table]:
+def buffers(primitive: Primitive, rows: Sequence[Row]) -> Iterator[Table]:
     """One line for each scheme, unless its variants disagree."""
+    names = list(primitive.buffers)
     sized = (row for row in rows if row["size"])
-    alike = grouped(sized, lambda row: (row.scheme, *_cells(row, "size", list(SIZES))))
+    alike = grouped(sized, lambda row: (row.scheme, *_cells(row, "size", names)))
     firsts = [min(group, key=lambda row: bool(row.stale)) for group in alike.values()]
     legend, lines = Legend(firsts, "size"), []
     for scheme, different in grouped(firsts, lambda row: row.scheme).items():
         for row in different:
             label = f"{scheme} ({row.variant})" if len(different) > 1 else scheme
-            cells = [number(row.level), *_cells(row, "size", list(SIZES))]
+            cells = [number(row.level), *_cells(row, "size", names)]
             lines.append(Line([flagged(label, row)], cells))
     if lines:
-        title = "Keys and ciphertexts: counted bytes"
-        yield Table(title, legend.notes(), ["scheme"], ["level", *SIZES.values()], lines)
+        title = f"{primitive.sizes_heading}: counted bytes"
+        columns = ["level", *(buffer.title for buffer in primitive.buffers.values())]
+        yield Table(title, legend.notes(), ["scheme"], columns, lines)

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from kemrig.primitives import DEFAULT
+from kemrig.primitives.primitive import Primitive
 from kemrig.reporting.rows import Figure, Kind, Row, Setup, Stamp
 from kemrig.runs.grouping import grouped
 
@@ -12,19 +14,19 @@ THROTTLED, INCOMPLETE, STALE = "†", "‡", "(stale)"
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     text: str
     value: float | None = None  # to sort by
     aside: str = ""
 
 
-ABSENT, BLANK = Cell("–"), Cell("")
+ABSENT, BLANK = TableCell("–"), TableCell("")
 
 
 @dataclass(frozen=True)
 class Line:
     labels: list[str]
-    cells: list[Cell]
+    cells: list[TableCell]
     cited: bool = False
     block: object = None  # a rule separates lines of different blocks
 
@@ -56,14 +58,20 @@ class Section:
     title: str
     explanation: str
     tables: list[Table]
+    primitive: Primitive = DEFAULT
 
 
-def number(value: float | None, aside: str = "") -> Cell:
-    return ABSENT if value is None else Cell(f"{round(value):,}", value, aside)
+def report_title(sections: Iterable[Section]) -> str:
+    titles = dict.fromkeys(section.primitive.title for section in sections)
+    return f"{' and '.join(titles) or DEFAULT.title} benchmarks"
 
 
-def percentage(fraction: float) -> Cell:
-    return Cell("<0.1%" if 0 <= fraction < 0.001 else f"{fraction:.1%}", fraction)
+def number(value: float | None, aside: str = "") -> TableCell:
+    return ABSENT if value is None else TableCell(f"{round(value):,}", value, aside)
+
+
+def percentage(fraction: float) -> TableCell:
+    return TableCell("<0.1%" if 0 <= fraction < 0.001 else f"{fraction:.1%}", fraction)
 
 
 def ratio(value: float, decimals: int = 1) -> str:
@@ -75,14 +83,14 @@ def ratio(value: float, decimals: int = 1) -> str:
     return f"{value:.{decimals}f}"
 
 
-def timing(figure: Figure | None, reference: Figure | None = None) -> Cell:
+def timing(figure: Figure | None, reference: Figure | None = None) -> TableCell:
     if figure is None:
         return ABSENT
     spread = f" ±{figure.summary.spread:.1%}" if figure.summary else ""
     speed_up = ""
     if reference and reference.value and figure.value:
         speed_up = f"({ratio(reference.value / figure.value)}×)"
-    return Cell(f"{figure.value:,.0f}{spread}", figure.value, speed_up)
+    return TableCell(f"{figure.value:,.0f}{spread}", figure.value, speed_up)
 
 
 def printable(text: str) -> str:
@@ -119,8 +127,9 @@ class Legend:
         self.own = [setup for setup in setups if not setup.source]
         self.citations = [setup for setup in setups if setup.source]
         self.schemes = list(dict.fromkeys(row.scheme for row in rows))
-        self.headings = ["scheme"] * (len(self.schemes) > 1) + ["variant"]
-        self.headings += ["compiler"] * (len(self.own) > 1)
+        self.headings = ["scheme", "variant"] if len(self.schemes) > 1 else ["variant"]
+        if len(self.own) > 1:
+            self.headings.append("compiler")
 
     def _figures(self, row: Row) -> list[Figure]:
         return [figure for kind in self.kinds for figure in row[kind].values()]
@@ -138,7 +147,7 @@ class Legend:
         twins = [s for s in self.own if (s.place, s.compiler) == (setup.place, setup.compiler)]
         return setup.build if len(twins) > 1 else setup.compiler
 
-    def line(self, row: Row, cells: list[Cell], *more: str, block: object = None) -> Line:
+    def line(self, row: Row, cells: list[TableCell], *more: str, block: object = None) -> Line:
         known = {"scheme": row.scheme, "variant": self.variant(row)}
         known["compiler"] = self.compiler(row.setup)
         labels = [known[heading] for heading in self.headings]
@@ -148,8 +157,8 @@ class Legend:
         place = (self.own or self.citations)[0].place
         origin = (origin or place.origin) if self.own else "cited"
         figures = f"{origin} {unit or place.unit}"
-        joined = " and cited ones" * bool(self.own and self.citations)
-        name = what[:1].upper() + what[1:] or "KEMs"
+        joined = " and cited ones" if self.own and self.citations else ""
+        name = what[:1].upper() + what[1:] or f"{self.rows[0].primitive.title}s"
         if len(self.schemes) == 1:
             name = f"{self.schemes[0]} {what}".rstrip()
         return f"{name} on {place.platform}: {figures}{joined}"

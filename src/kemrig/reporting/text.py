@@ -1,11 +1,11 @@
 """Tables for a terminal, and in Markdown."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from tabulate import tabulate
 
-from kemrig.reporting.table import Section, Table, printable
+from kemrig.reporting.table import Section, Table, printable, report_title
 
 ASIDE_WIDTH = 7
 
@@ -42,8 +42,8 @@ def markdown_table(table: Table) -> str:
     return f"**{escaped(table.title).strip()}**\n\n{_grid(table, 'pipe', escaped)}\n{notes}"
 
 
-def markdown(sections: Iterable[Section]) -> str:
-    blocks = ["# KEM benchmarks"]
+def markdown(sections: Sequence[Section]) -> str:
+    blocks = [f"# {report_title(sections)}"]
     for section in sections:
         blocks += [f"## {section.title}", section.explanation, *map(markdown_table, section.tables)]
     return "\n\n".join(blocks)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import OPERATIONS, PRIMITIVES, Figure, Kind, Row, references
+from kemrig.reporting.rows import HELPERS, Figure, Kind, Row, operation_names, references
 from kemrig.reporting.table import (
     ABSENT,
     BLANK,
-    Cell,
     Legend,
     Line,
     Table,
+    TableCell,
     by_place,
     by_scheme,
     number,
@@ -22,7 +22,7 @@ MOST_KERNEL_COLUMNS = 6
 
 
 def _title(legend: Legend, what: str) -> str:
-    statistic = ", median ±spread" * bool(legend.own)
+    statistic = ", median ±spread" if legend.own else ""
     return f"{legend.title(what)}{statistic} (speed-up over the reference)"
 
 
@@ -34,11 +34,11 @@ def _has_floors(rows: Sequence[Row], kind: Kind) -> bool:
     return any(figure.floor for row in rows for figure in row[kind].values())
 
 
-def _floor(figure: Figure | None) -> Cell:
+def _floor(figure: Figure | None) -> TableCell:
     return number(figure.floor if figure else None)
 
 
-def _timing(row: Row, bases: dict[Row, Row], kind: Kind, name: str) -> Cell:
+def _timing(row: Row, bases: dict[Row, Row], kind: Kind, name: str) -> TableCell:
     return timing(row[kind].get(name), bases[row][kind].get(name) if row in bases else None)
 
 
@@ -57,13 +57,19 @@ def _side_by_side(rows: Sequence[Row], what: str, kinds: Sequence[Kind], floors:
     legend, bases = Legend(rows, *kinds), references(rows)
     floors = floors and _has_floors(rows, "operation")
     timed = [(kind, name) for kind in kinds for name in _names(rows, kind)]
-    timed.sort(key=lambda pair: (*OPERATIONS, pair[1]).index(pair[1]))
-    columns = [heading for _, name in timed for heading in [name, *["floor"] * floors]]
+    timed.sort(key=lambda pair: (*operation_names(rows), pair[1]).index(pair[1]))
+    columns = []
+    for _, name in timed:
+        columns.append(name)
+        if floors:
+            columns.append("floor")
     lines = []
     for row in rows:
         cells = []
         for kind, name in timed:
-            cells += [_timing(row, bases, kind, name), *[_floor(row[kind].get(name))] * floors]
+            cells.append(_timing(row, bases, kind, name))
+            if floors:
+                cells.append(_floor(row[kind].get(name)))
         lines.append(legend.line(row, cells))
     return legend.table(_title(legend, what), columns, lines)
 
@@ -76,12 +82,17 @@ def multipliers(rows: Sequence[Row]) -> Iterator[Table]:
         lines = []
         for row in group:
             for name, figure in row["multiplier"].items():
-                cells = [_timing(row, bases, "multiplier", name), *[_floor(figure)] * floors]
-                lines.append(
-                    legend.line(row, cells + [number(figure.instructions)] * counted, name)
-                )
-        columns = [group[0].setup.place.unit, *["floor"] * floors]
-        columns += ["instructions\n(counted)"] * counted
+                cells = [_timing(row, bases, "multiplier", name)]
+                if floors:
+                    cells.append(_floor(figure))
+                if counted:
+                    cells.append(number(figure.instructions))
+                lines.append(legend.line(row, cells, name))
+        columns = [group[0].setup.place.unit]
+        if floors:
+            columns.append("floor")
+        if counted:
+            columns.append("instructions\n(counted)")
         yield legend.table(_title(legend, "multipliers"), columns, lines, "kernel")
 
 
@@ -93,11 +104,13 @@ def stages(rows: Sequence[Row]) -> Iterator[Table]:
             for row in group
             for name, cells in _stage_lines(row)
         ]
-        columns = ["count", group[0].setup.place.unit, "total", *["floor of\nthe total"] * floors]
+        columns = ["count", group[0].setup.place.unit, "total"]
+        if floors:
+            columns.append("floor of\nthe total")
         yield legend.table(legend.title("multiplier stages"), columns, lines, "stage")
 
 
-def _stage_lines(row: Row) -> Iterator[tuple[str, list[Cell]]]:
+def _stage_lines(row: Row) -> Iterator[tuple[str, list[TableCell]]]:
     spent = 0
     for name, stage in row["stage"].items():
         total = stage.calls * round(stage.value)
@@ -112,8 +125,10 @@ def _stage_lines(row: Row) -> Iterator[tuple[str, list[Cell]]]:
 
 def kernels(rows: Sequence[Row]) -> Iterator[Table]:
     for scheme in by_scheme(rows, "kernel"):
-        builds = grouped(scheme, lambda row: row.cited or row.setup).values()
-        for build in [scheme] if len(scheme) <= MOST_KERNEL_COLUMNS else builds:
+        builds = [scheme]
+        if len(scheme) > MOST_KERNEL_COLUMNS:
+            builds = list(grouped(scheme, lambda row: row.cited or row.setup).values())
+        for build in builds:
             for start in range(0, len(build), MOST_KERNEL_COLUMNS):
                 yield _kernel_table(build[start : start + MOST_KERNEL_COLUMNS], references(scheme))
 
@@ -130,9 +145,9 @@ def _kernel_table(rows: Sequence[Row], bases: dict[Row, Row]) -> Table:
 
 
 def shares(rows: Sequence[Row]) -> Iterator[Table]:
-    names = [(operation, primitive) for operation in OPERATIONS for primitive in PRIMITIVES]
-    columns = [f"{operation}\n{PRIMITIVES[primitive]}" for operation, primitive in names]
     for group in by_place(rows, "share"):
+        names = [(operation, helper) for operation in operation_names(group) for helper in HELPERS]
+        columns = [f"{operation}\n{HELPERS[helper]}" for operation, helper in names]
         legend, lines = Legend(group, "share"), []
         for row in group:
             found = [row["share"].get("/".join(name)) for name in names]

@@ -24,7 +24,8 @@ def text(profile: Profile, threshold: float) -> str:
 
 def _table(profile: Profile, tree: Call) -> str:
     headers = ["function", "calls", "self", "total", "share"]
-    headers += ["busiest pipe", "floor", "total/floor"] * profile.emulated
+    if profile.emulated:
+        headers += ["busiest pipe", "floor", "total/floor"]
     rows = []
     for depth, call in tree.walk():
         calls = f"{call.calls:,}" if call.calls else ""
@@ -52,7 +53,9 @@ def _comparison(profile: Profile, tree: Call) -> str:
     difference = tree.total / max(1, plain) - 1
     line = f"uninstrumented, {tree.name} takes {plain:,.0f} {profile.counter.unit}: "
     line += f"this profile's total differs by {difference:+.1%}"
-    return line + ", so take its rows as rough" * (abs(difference) > TRUSTED_DIFFERENCE)
+    if abs(difference) > TRUSTED_DIFFERENCE:
+        line += ", so take its rows as rough"
+    return line
 
 
 def json_rows(profile: Profile, flame_graph: Path | None) -> Iterator[dict[str, object]]:

@@ -59,7 +59,9 @@ class Call:
                 kept.append(child.pruned(least))
             else:
                 rest.append(child)
-        return replace(self, children=kept + [_remainder(rest)] * bool(rest))
+        if rest:
+            kept.append(_remainder(rest))
+        return replace(self, children=kept)
 
 
 def operation_tree(name: str, functions: Sequence[Call], outside: Iterable[Call]) -> Call:

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
+from kemrig.primitives.kem import KEM
 from kemrig.variants.dropin.survey import Survey
 from kemrig.variants.dropin.text import File
 
 SIZES = ("PUBLICKEYBYTES", "SECRETKEYBYTES", "CIPHERTEXTBYTES", "BYTES")
-OPERATIONS = ("keypair", "enc", "dec")
+OPERATIONS = KEM.operation_names
 
 
 def api_headers(survey: Survey) -> list[File]:
@@ -35,7 +36,8 @@ def runner_api(survey: Survey, headers: list[Path]) -> str:
         if prefixed := re.search(rf"\b(\w+{name})\s*\(", code):
             lines += _alias(name, prefixed[1])
         elif not re.search(rf"\b{name}\b", code):
-            lines.append(f"int {name}({', '.join(['void *'] * (2 + (operation != 'keypair')))});")
+            pointers = ["void *" for _ in KEM.functions[operation].operands]
+            lines.append(f"int {name}({', '.join(pointers)});")
     return "\n".join(lines) + "\n"
 
 

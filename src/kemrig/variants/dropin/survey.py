@@ -177,7 +177,10 @@ class Survey:
             return
         for path in _code_in(header.parent):
             if path.suffix in SOURCE_SUFFIXES and path.is_file() and path not in self._files:
-                self._spare.insert(len(self._spare) * (path.stem != header.stem), self.file(path))
+                if path.stem == header.stem:
+                    self._spare.insert(0, self.file(path))
+                else:
+                    self._spare.append(self.file(path))
 
     def _beside(self, file: File, name: str) -> Path | None:
         return next(_existing(name, [file.path.parent, self.directory]), None)
