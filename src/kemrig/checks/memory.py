@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kemrig.building.compilers import ARMV7EM
 from kemrig.checks.cases import cases_of
 from kemrig.checks.subject import Finding, Subject, differing_element
 from kemrig.runner.calls import Outcome
@@ -13,7 +14,7 @@ _CALLEE_SAVED = {
         *(f"x{n}" for n in range(19, 30)),
         *(f"d{n} (the low half of v{n})" for n in range(8, 16)),
     ],
-    "cortex-m4": [*(f"r{n}" for n in range(4, 12)), *(f"s{n}" for n in range(16, 32))],
+    ARMV7EM: [*(f"r{n}" for n in range(4, 12)), *(f"s{n}" for n in range(16, 32))],
     "x86_64": ["rbx", "rbp", "r12", "r13", "r14", "r15"],
 }
 _ARRANGEMENTS: dict[Placement, tuple[str, int]] = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kemrig.building.compilers import ARMV7EM
 from kemrig.checks.secrets import indistinguishable
 from kemrig.checks.subject import Finding, Subject
 from kemrig.runner.calls import Outcome
@@ -18,7 +19,7 @@ _REGISTERS = {
     | _numbered("k", 8, 8)
     | _numbered("xmm", 32, 64),
     "aarch64": _numbered("x", 19, 8) | _numbered("v", 32, 16),
-    "cortex-m4": _numbered("r", 4, 4) | {"r12": 4, "apsr": 4} | _numbered("s", 16, 4),
+    ARMV7EM: _numbered("r", 4, 4) | {"r12": 4, "apsr": 4} | _numbered("s", 16, 4),
 }
 
 

@@ -50,5 +50,9 @@ def _kernel(variant: Variant, declaration: str) -> Operation:
         if direction not in ("in", "out", "inout", "scratch") or not shape:
             raise malformed
         count, *rest = map(int, shape[2].split(",")[1:])
-        operands.append(Operand(name, buffer, cast(Direction, direction), count, shape[1], *rest))
+        padded = rest[0] if rest else 0
+        bound = rest[1] if len(rest) > 1 else None
+        operands.append(
+            Operand(name, buffer, cast(Direction, direction), count, shape[1], padded, bound)
+        )
     return Operation(match[1] or match[2], match[2], "kernel", tuple(operands), bool(match[4]))
