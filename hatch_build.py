@@ -8,7 +8,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-STAMP = "commit.json"  # kemrig.exporting.provenance reads it
+STAMP = "commit.json"  # kemrig.core.git reads it
 
 
 def stamp_of(root: Path) -> str:

@@ -36,7 +36,7 @@ def toy_image(folder, platform, cc="zig", **parts):
     workspace.build = ROOT / "build"
     catalog = Catalog(workspace)
     config = Config(platform.compiler(cc), arch_flags=platform.arch_flags)
-    return build(workspace, catalog.describe(catalog.find(SCHEME, "ref")), config, platform)
+    return build(catalog.describe(catalog.find(SCHEME, "ref")), config, platform)
 
 
 def test_portable_code_passes_the_whole_suite():

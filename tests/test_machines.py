@@ -80,5 +80,5 @@ def test_zig_builds_for_apple_silicon_with_the_platforms_own_flags(tmp_path, mon
     catalog = Catalog(workspace)
     variant = catalog.describe(catalog.find("ntrulpr761", "neon-truncated-rader"))
     config = Config(mac.compiler("zig"), "O1", arch_flags=mac.arch_flags, features=mac.features)
-    image = build(workspace, variant, config, mac)
+    image = build(variant, config, mac)
     assert image.path.read_bytes()[:8] == bytes.fromhex("cffaedfe0c000001")  # Mach-O, arm64

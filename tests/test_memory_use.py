@@ -76,7 +76,7 @@ def runner(request, tmp_path_factory):
     platform = kind()
     platform.open()
     config = Config(platform.compiler(cc), arch_flags=platform.arch_flags)
-    image = build(workspace, catalog.describe(catalog.find("toy", "ref")), config, platform)
+    image = build(catalog.describe(catalog.find("toy", "ref")), config, platform)
     return Runner(platform, image, 120)
 
 

@@ -23,7 +23,7 @@ def built(scheme, variant):
     selection = Selection([scheme], variants=[variant], platforms=["emu-a72"])
     with planned(Workspace(ROOT), selection) as plan:
         (cell,) = plan.cells
-        image = build(plan.workspace, cell.variant, cell.config, cell.platform)
+        image = build(cell.variant, cell.config, cell.platform)
     runner = Runner(cell.platform, image, timeout=120)
     known = [*runner.operations, *kernels(cell.variant)]
     return runner, {operation.name: operation for operation in known}

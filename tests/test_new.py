@@ -84,16 +84,15 @@ def test_only_global_definitions_count_as_defined(tmp_path):
 
 
 @needs("cc")
-def test_make_builds_it_from_a_read_only_tree_with_spaces(tmp_path, monkeypatch):
+def test_make_builds_it_from_a_read_only_tree_with_spaces(tmp_path):
     tree, root = tmp_path / "site packages", tmp_path / "my work"
     for part in ("common", "crypto_kem", "families", "mk"):
         shutil.copytree(ROOT / part, tree / part)
     root.mkdir()
-    monkeypatch.setattr(new, "TREE", tree)
     before = everything_in(tree)
     subprocess.run(["chmod", "-R", "a-w", tree], check=True)
     try:
-        file = new.create(Workspace(root), "ntrulpr653", "mine", "ref", None)
+        file = new.create(Workspace(root, tree), "ntrulpr653", "mine", "ref", None)
         make = ["make", "-s", "-C", file.parent, "OPT=O0"]
         library = subprocess.check_output(make, env={"PATH": os.environ["PATH"]}, text=True)
     finally:

@@ -89,7 +89,7 @@ def test_key_exchange(tmp_path, variant):
     selection = Selection(["sntrup761"], variants=[variant], platforms=["emu-a72"])
     with planned(Workspace(ROOT), selection) as plan, sshd(tmp_path) as server:
         (cell,) = plan.cells
-        image = build(plan.workspace, cell.variant, cell.config, cell.platform)
+        image = build(cell.variant, cell.config, cell.platform)
         runner = Runner(cell.platform, image, timeout=120)
         for seed in range(3):
             exchange(server, runner, seed)

@@ -69,7 +69,7 @@ def kemrig(*arguments: object) -> None:
 
 def selection(part: Part, only: Sequence[str], with_peers: bool) -> list[str]:
     """The arguments of `kemrig bench`; none if the part has nothing to measure."""
-    entries = [entry for entry in Catalog(Workspace()).entries if entry.built_in]
+    entries = list(filter((catalog := Catalog(Workspace())).is_built_in, catalog.entries))
     schemes = dict.fromkeys(
         entry.scheme
         for entry in entries

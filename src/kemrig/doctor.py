@@ -43,7 +43,7 @@ def examine(workspace: Workspace, platform: Platform, timeout: float) -> Iterato
         assert entry
         config = Config(compiler, arch_flags=platform.arch_flags, features=platform.features)
         with platform.building(timeout):
-            image = build(workspace, catalog.describe(entry), config, platform)
+            image = build(catalog.describe(entry), config, platform)
         runner = Runner(platform, image, timeout)
         with platform.shared(timeout):
             sizes = runner.sizes

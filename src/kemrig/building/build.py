@@ -1,33 +1,42 @@
 """Builds runners. Make decides what is current; this decides what to ask it for."""
 
+import contextlib
 import hashlib
 import logging
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from kemrig.building import make
+from kemrig.building import make, remedies
 from kemrig.core import process
 from kemrig.core.errors import BuildError
 from kemrig.core.values import Config, Image, Variant
-from kemrig.core.workspace import Workspace, short_digest, write_atomically
-from kemrig.platforms.base import Platform
-from kemrig.variants import catalog, dropin
+from kemrig.core.workspace import short_digest, write_atomically
 
 log = logging.getLogger(__name__)
 
 BUILD_TIMEOUT = 900
 
 
+class Builder(Protocol):
+    """Somewhere that Make runs. Every platform is one."""
+
+    def make(
+        self, build_tree: Path, variant: Variant, arguments: list[str], timeout: float
+    ) -> tuple[process.Finished, Path]: ...
+
+
 def make_variables(variant: Variant, config: Config) -> dict[str, str]:
     variables = {
-        **catalog.names(variant.scheme, variant.name),
+        **make.names(variant.scheme, variant.name),
         **config.compiler.variables,
         "TARGET": config.compiler.target,
         "OPT": config.opt,
-        "LTO": "1" * config.lto,
+        "LTO": "1" if config.lto else "",
         "ARCH_FLAGS": config.arch_flags,
         "FEATURES": " ".join(sorted(config.features)),
         "CFLAGS": config.cflags,
@@ -37,18 +46,17 @@ def make_variables(variant: Variant, config: Config) -> dict[str, str]:
     return variables
 
 
-def build(workspace: Workspace, variant: Variant, config: Config, platform: Platform) -> Image:
+def build(variant: Variant, config: Config, builder: Builder) -> Image:
     log.info("building %s with %s", variant, config)
-    build_tree = workspace.build_tree
+    build_tree = variant.workspace.build_tree
     arguments = make.command(variant.makefile, "runner", make_variables(variant, config))
     lock = build_tree / "out" / "locks" / short_digest(variant.scheme, variant.name, config.opt)
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(lock):
-        done, products = platform.make(build_tree, variant, arguments, BUILD_TIMEOUT)
+    with _holding(lock):
+        done, products = builder.make(build_tree, variant, arguments, BUILD_TIMEOUT)
         if done.status:
             cause = f"took over {BUILD_TIMEOUT} s" if done.timed_out else "failed"
             messages = readable(done.messages, build_tree)
-            hint = dropin.remedy(messages) if variant.words("DROP_IN") else None
+            hint = remedies.for_drop_in(messages) if variant.words("DROP_IN") else None
             raise BuildError(f"building {variant} with {config} {cause}:\n{messages}", hint)
         if done.messages:
             log.warning("%s with %s:\n%s", variant, config, readable(done.messages, build_tree))
@@ -59,11 +67,26 @@ def build(workspace: Workspace, variant: Variant, config: Config, platform: Plat
         common_objects = [products / name for name in facts["COMMON_OBJECTS"].split()]
         source_hash = _source_hash(kem_objects + common_objects)
 
-    path = workspace.build / "images" / hashlib.sha256(runner).hexdigest()[:24]
+    path = variant.workspace.build / "images" / hashlib.sha256(runner).hexdigest()[:24]
     with process.starting:
         if not path.exists():
             write_atomically(path, runner, mode=0o777)
     return Image(path, facts["BUILD_ID"], source_hash, tuple(kem_objects), tuple(common_objects))
+
+
+@contextlib.contextmanager
+def _holding(path: Path) -> Iterator[None]:
+    """Waits for any other build of the same variant."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        while not lock.is_locked:
+            process.check_cancelled()
+            with contextlib.suppress(Timeout):
+                lock.acquire(timeout=process.CANCEL_POLL)
+        yield
+    finally:
+        lock.release()
 
 
 def _source_hash(objects: list[Path]) -> str:

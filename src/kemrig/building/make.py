@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kemrig.core import process
+from kemrig.core.workspace import plain_name
 
 # Make turns every environment variable into one of its own, so a stray CFLAGS, MUL or ARCH would
 # change a build without a trace in the results. Only what tools need to start gets through.
@@ -12,6 +13,11 @@ _PASSED_ON = (
     *("PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"),
     *("SDKROOT", "DEVELOPER_DIR", "ZIG_", "NIX_", "CCACHE_"),
 )
+
+
+def names(scheme: str, variant: str) -> dict[str, str]:
+    """The variables that tell Make which variant a directory in the build tree is."""
+    return {"SCHEME": plain_name(scheme), "NAME": plain_name(variant)}
 
 
 def command(makefile: str, goal: str, variables: Mapping[str, str]) -> list[str]:

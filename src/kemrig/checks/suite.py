@@ -125,7 +125,7 @@ class Suite:
             if cell.platform in self._locked:
                 raise self._locked[cell.platform]
             with cell.platform.building(self.options.timeout):
-                image = build(self.plan.workspace, cell.variant, cell.config, cell.platform)
+                image = build(cell.variant, cell.config, cell.platform)
             reference = self._reference(cell.variant.scheme)
         except Locked as error:
             return CellResult(cell, [self._locked_out(cell, "build", error)])
@@ -203,5 +203,5 @@ class Suite:
         compiler = platform.compiler(platform.default_compiler)
         config = Config(compiler, "O2", arch_flags=platform.arch_flags)
         with platform.building(self.options.timeout):
-            image = build(self.plan.workspace, variant, config, platform)
+            image = build(variant, config, platform)
         return Reference(variant, Runner(platform, image, self.options.timeout))

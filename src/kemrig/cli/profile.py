@@ -51,7 +51,7 @@ def profile(
     with planned(workspace, selection, timing=True) as plan:
         for cell in plan.cells:
             try:
-                taken = take(workspace, cell, operations or (), request)
+                taken = take(cell, operations or (), request)
             except TargetError as error:
                 plan.errors.append(TargetError(f"{cell}: {error.cause}", error.hint))
                 continue

@@ -1,6 +1,7 @@
-"""Child processes: always with a deadline, and never outliving kemrig."""
+"""Child processes: always with a deadline, and never outliving the call that started them."""
 
 import contextlib
+import contextvars
 import os
 import select
 import selectors
@@ -10,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,12 +22,53 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MESSAGE_BYTES = 1 << 20  # of standard error
-
-_running: set[int] = set()
+CANCEL_POLL = 0.1  # seconds that a long wait may go without `check_cancelled`
 
 # Held to start a child, and to write a program. A child that is just starting has all our files
 # open, and Linux will not run one that is open for writing.
 starting = threading.Lock()
+
+
+class Cancelled(BaseException):
+    """Ends a worker thread whose caller has gone. Nobody sees it."""
+
+
+@dataclass
+class _Scope:
+    """What one call has started. Its worker threads inherit it."""
+
+    groups: set[int] = field(default_factory=set)  # of processes
+    pools: list[ThreadPoolExecutor] = field(default_factory=list)
+    cancelled: bool = False
+
+
+_WHOLE_PROGRAM = _Scope()
+_scope = contextvars.ContextVar("scope", default=_WHOLE_PROGRAM)
+
+
+@contextlib.contextmanager
+def supervised() -> Iterator[None]:
+    """However the block ends, the processes and threads that it started have ended too.
+    Those of any other thread's block are left alone."""
+    scope = _Scope()
+    token = _scope.set(scope)
+    try:
+        yield
+    finally:
+        try:
+            with starting:
+                scope.cancelled = True
+                kill_all()
+            for pool in scope.pools:
+                pool.shutdown(cancel_futures=True)
+        finally:
+            _scope.reset(token)
+
+
+def check_cancelled() -> None:
+    """Whatever waits for long, other than in `run`, calls this as it waits."""
+    if _scope.get().cancelled:
+        raise Cancelled
 
 
 @dataclass(frozen=True)
@@ -54,9 +96,10 @@ def run(
 ) -> Finished:
     """Run a command. At the deadline, kill it with its children and return its output so far.
     Output beyond reason is thinned out, as Capture describes."""
-    pipe = subprocess.PIPE
+    pipe, groups = subprocess.PIPE, _scope.get().groups
     try:
         with starting:
+            check_cancelled()
             child = subprocess.Popen(
                 command,
                 stdin=pipe,
@@ -66,11 +109,11 @@ def run(
                 env=env,
                 start_new_session=True,
             )
+            groups.add(child.pid)
     except OSError as error:
         raise UsageError(
             f"cannot run {command[0]}: {error.strerror}", "install it, or put it on PATH"
         ) from None
-    _running.add(child.pid)
     stdout, stderr = Capture(), Capture(whole=MESSAGE_BYTES, most=MESSAGE_BYTES)
     ended = False
     with child:
@@ -79,7 +122,8 @@ def run(
         finally:
             if not ended:
                 _kill(child.pid)
-            _running.discard(child.pid)
+            groups.discard(child.pid)
+    check_cancelled()  # then we killed it, and its ending says nothing
     status = child.returncode if ended else -signal.SIGKILL
     return Finished(status, stdout.content(), stderr.content(), timed_out=not ended)
 
@@ -126,17 +170,20 @@ def _kill(group: int) -> None:
 
 
 def kill_all() -> None:
-    for group in list(_running):
+    """Those of the enclosing `supervised` block, or else those started outside any."""
+    for group in list(_scope.get().groups):
         _kill(group)
 
 
 def parallel(
     work: Callable[[T], R], items: Iterable[T], workers: int | None = None
 ) -> Iterator[tuple[T, R]]:
-    """Yield each item with its result, as they finish. An interrupt does not wait for the rest."""
+    """Yield each item with its result, as they finish. An interrupt does not wait for the rest:
+    `supervised` does, once the platforms that they may be waiting on are closed."""
     pool = ThreadPoolExecutor(workers or os.cpu_count())
+    _scope.get().pools.append(pool)
     try:
-        futures = {pool.submit(work, item): item for item in items}
+        futures = {pool.submit(contextvars.copy_context().run, work, item): item for item in items}
         for future in as_completed(futures):
             yield futures[future], future.result()
     finally:

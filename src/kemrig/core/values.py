@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from kemrig.core.git import GitState
+from kemrig.core.workspace import Workspace
+
 Unit = Literal["cycles", "ticks", "ns", "instructions"]
 Origin = Literal["measured", "estimated", "counted"]
 Kind = Literal["operation", "kernel", "stage"]
@@ -19,6 +22,8 @@ class Variant:
     directory: Path
     makefile: str  # relative to the build tree
     facts: Mapping[str, str] = field(compare=False, repr=False)  # from `make describe`
+    workspace: Workspace = field(repr=False)  # the C tree and the user's directory it is built from
+    revision: GitState  # of whichever holds its directory
     primitive: str = "kem"  # its name in kemrig.primitives
 
     def words(self, key: str) -> list[str]:
@@ -69,12 +74,15 @@ class Config:
 
     @property
     def flags(self) -> str:
-        parts = [f"-{self.opt}", "-flto" * self.lto, self.arch_flags, self.cflags]
-        return " ".join(filter(None, parts))
+        return " ".join(filter(None, [self._optimisation, self.arch_flags, self.cflags]))
+
+    @property
+    def _optimisation(self) -> str:
+        return f"-{self.opt} -flto" if self.lto else f"-{self.opt}"
 
     def __str__(self) -> str:
-        sanitized = " with sanitizers" * (self.instrument == "sanitize")
-        return f"{self.compiler.name} -{self.opt}" + " -flto" * self.lto + sanitized
+        text = f"{self.compiler.name} {self._optimisation}"
+        return f"{text} with sanitizers" if self.instrument == "sanitize" else text
 
 
 @dataclass(frozen=True)

@@ -50,18 +50,24 @@ def point(link: Path, target: Path) -> None:
 
 
 class Workspace:
-    def __init__(self, root: Path | None = None) -> None:
+    """A user's directory, and the C tree that its variants are built with."""
+
+    def __init__(self, root: Path | None = None, tree: Path = TREE) -> None:
         self.root = (root or Path.cwd()).resolve()
+        self.tree = tree.resolve()
         self.hosts = self.root / "hosts"
         self.results = self.root / "results"
         self.build = Path(os.environ.get("KEMRIG_BUILD_DIR") or self.root / "build").absolute()
 
     @cached_property
     def build_tree(self) -> Path:
+        """Each C tree has its own, so that several can build side by side."""
         build_tree = self.build / "tree"
+        if self.tree != TREE:
+            build_tree = self.build / f"tree-{short_digest(self.tree)}"
         try:
             for name in ("common", "crypto_kem", "families", "mk"):
-                point(build_tree / name, TREE / name)
+                point(build_tree / name, self.tree / name)
         except OSError as error:
             raise UsageError(
                 f"cannot build in {self.build}: {error.strerror}",

@@ -55,7 +55,7 @@ def export(catalog: Catalog, entry: Entry, directory: Path, options: Options) ->
         )
     compiler = platform.compiler(platform.default_compiler)
     config = Config(compiler, "O3", arch_flags=platform.arch_flags)
-    image = build(workspace, variant, config, platform)
+    image = build(variant, config, platform)
     symbols = defined_globals([*image.kem_objects, *image.common_objects])
     sources = variant.words("KEM_SOURCES") + variant.words("COMMON_SOURCES")
     if options.system_randombytes:
@@ -81,7 +81,9 @@ def export(catalog: Catalog, entry: Entry, directory: Path, options: Options) ->
         "declarations": _declarations(workspace, variant, prefix),
         "little_endian_only": (TREE / "common/little_endian_only.h").read_text(encoding="utf-8"),
         "kemrig_commit": provenance.kemrig_commit(),
-        "workspace_commit": None if entry.built_in else provenance.workspace_commit(workspace),
+        "workspace_commit": None
+        if catalog.is_built_in(entry)
+        else provenance.workspace_commit(workspace),
         "flags": _flags(variant),
         "globs": " ".join(sorted({f"*{Path(source).suffix}" for source in sources})),
         "answers": known,

@@ -68,7 +68,7 @@ def answers_for(catalog: Catalog, variant: Variant, fallback: Platform) -> Answe
         platform = fallback
     compiler = platform.compiler(platform.default_compiler)
     config = Config(compiler, "O2", arch_flags=platform.arch_flags)
-    runner = Runner(platform, build(catalog.workspace, reference, config, platform), TIMEOUT)
+    runner = Runner(platform, build(reference, config, platform), TIMEOUT)
     if published:
         cell = Cell(reference, platform, config)
         try:

@@ -1,24 +1,18 @@
 """Which commits an export came from."""
 
+from kemrig.core import git
 from kemrig.core.workspace import TREE, Workspace
-from kemrig.measuring.journal import source_of
-from kemrig.runs.store import Source
 
 
 def kemrig_commit() -> str:
-    if (TREE / ".git").exists():
-        return _described(source_of(Workspace(TREE)))
-    stamp = TREE / "commit.json"  # from hatch_build.py
-    if stamp.exists():
-        return _described(Source.model_validate_json(stamp.read_bytes()))
-    return _described(Source())
+    return _described(git.state_of_tree(TREE))
 
 
 def workspace_commit(workspace: Workspace) -> str:
-    return _described(source_of(workspace))
+    return _described(git.state_of(workspace.root))
 
 
-def _described(source: Source) -> str:
+def _described(source: git.GitState) -> str:
     if not source.commit:
         return "an unknown commit"
     if source.dirty:

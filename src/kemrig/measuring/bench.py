@@ -176,7 +176,7 @@ class _Bench:
 
     def _build(self, cell: Cell) -> Built | Shortfall:
         def image(config: Config) -> Image:
-            return build(self.plan.workspace, cell.variant, config, cell.platform)
+            return build(cell.variant, config, cell.platform)
 
         shortfall = Shortfall()
         hashing = replace(cell.config, instrument="hashing")

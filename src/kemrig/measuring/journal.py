@@ -7,13 +7,14 @@ import secrets
 import tempfile
 import threading
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from kemrig.core import process
-from kemrig.core.errors import KemrigError, UsageError
+from kemrig.core import git
+from kemrig.core.errors import KemrigError
 from kemrig.core.workspace import Workspace, short_digest, write_atomically
 from kemrig.runs import store
 from kemrig.runs.store import Measurement, Run, Source
@@ -22,18 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def source_of(workspace: Workspace) -> Source:
-    def git(*arguments: str) -> str | None:
-        with contextlib.suppress(UsageError):  # no Git
-            done = process.run(["git", *arguments], timeout=60, cwd=workspace.root)
-            return None if done.status else done.text.strip()
-        return None
-
-    head = git("log", "-1", "--no-show-signature", "--format=%H %cI")
-    if not head:
-        return Source()
-    commit, date = head.split()
-    changes = git("status", "--porcelain", "--", ".", ":!results", ":!build")
-    return Source(commit=commit, commit_date=datetime.fromisoformat(date), dirty=bool(changes))
+    return Source(**asdict(git.state_of(workspace.root)))
 
 
 class Journal:

@@ -3,13 +3,14 @@
 import errno
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kemrig.building import make
+from kemrig.core import git
 from kemrig.core.errors import BuildError, UsageError, unknown_name
 from kemrig.core.values import Variant
-from kemrig.core.workspace import TREE, Workspace, plain_name, point, short_digest
+from kemrig.core.workspace import Workspace, plain_name, point, short_digest
 from kemrig.variants import dropin
 
 REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
@@ -22,10 +23,7 @@ class Entry:
     scheme: str
     name: str
     directory: Path
-
-    @property
-    def built_in(self) -> bool:
-        return self.directory == TREE / "crypto_kem" / self.scheme / self.name
+    root: Path  # the C tree or the workspace that holds it; for --impl, the directory itself
 
     def __str__(self) -> str:
         return f"{self.scheme}/{self.name}"
@@ -48,7 +46,7 @@ def _given_entry(impl: str) -> Entry:
         raise UsageError(f"--impl {impl}: {cause}", hint) from None
     if not directory.is_dir():
         raise UsageError(f"--impl {impl}: no such directory", hint)
-    return Entry(scheme, directory.name, directory)
+    return Entry(scheme, directory.name, directory, root=directory)
 
 
 def _is_ours(directory: Path) -> bool:
@@ -62,8 +60,8 @@ class Catalog:
     def __init__(self, workspace: Workspace, impls: Iterable[str] = ()) -> None:
         self.workspace = workspace
         found = {
-            (scheme.name, directory.name): Entry(scheme.name, directory.name, directory)
-            for root in (TREE, workspace.root)
+            (scheme.name, directory.name): Entry(scheme.name, directory.name, directory, root)
+            for root in (workspace.tree, workspace.root)
             for scheme in _subdirectories(root / "crypto_kem")
             for directory in _subdirectories(scheme)
         }
@@ -74,11 +72,20 @@ class Catalog:
                 if found.get((entry.scheme, name), entry).directory == entry.directory:
                     break
                 name = f"{parent.name}-{name}"
-            found[entry.scheme, name] = Entry(entry.scheme, name, entry.directory)
+            found[entry.scheme, name] = replace(entry, name=name)
             self.given.append(found[entry.scheme, name])
         self.entries = sorted(found.values(), key=lambda e: reading_order(e.scheme, e.name))
         self.schemes = list(dict.fromkeys(entry.scheme for entry in self.entries))
         self._described: dict[Entry, Variant] = {}
+        self._revisions: dict[Path, git.GitState] = {}
+
+    def is_built_in(self, entry: Entry) -> bool:
+        return entry.directory == self._built_in(entry.scheme, entry.name).directory
+
+    def _built_in(self, scheme: str, name: str) -> Entry:
+        """It need not exist."""
+        tree = self.workspace.tree
+        return Entry(scheme, name, tree / "crypto_kem" / scheme / name, tree)
 
     def find(self, scheme: str, name: str) -> Entry:
         if scheme not in self.schemes:
@@ -105,7 +112,7 @@ class Catalog:
     def describe(self, entry: Entry) -> Variant:
         if entry not in self._described:
             makefile = self._link(entry)
-            arguments = make.command(makefile, "describe", names(entry.scheme, entry.name))
+            arguments = make.command(makefile, "describe", make.names(entry.scheme, entry.name))
             done = make.run(self.workspace.build_tree, arguments, timeout=60)
             if done.status:
                 read = "Makefile" if _is_ours(entry.directory) else "config.mk"
@@ -113,14 +120,28 @@ class Catalog:
                     f"Make cannot read {entry}:\n{done.messages}", f"mend {entry.directory / read}"
                 )
             facts = make.facts(done.text)
-            variant = Variant(entry.scheme, entry.name, entry.directory, makefile, facts)
+            variant = Variant(
+                entry.scheme,
+                entry.name,
+                entry.directory,
+                makefile,
+                facts,
+                self.workspace,
+                self._revision(entry.root),
+            )
             self._described[entry] = variant
         return self._described[entry]
+
+    def _revision(self, root: Path) -> git.GitState:
+        if root not in self._revisions:
+            read = git.state_of_tree if root == self.workspace.tree else git.state_of
+            self._revisions[root] = read(root)
+        return self._revisions[root]
 
     def _link(self, entry: Entry) -> str:
         """Link the directory into the build tree, and return the path of its Makefile there."""
         plain = f"{plain_name(entry.scheme)}/{plain_name(entry.name)}"
-        if entry.built_in and _is_ours(entry.directory) and plain == str(entry):
+        if self.is_built_in(entry) and _is_ours(entry.directory) and plain == str(entry):
             return f"crypto_kem/{entry}/Makefile"
         build_tree = self.workspace.build_tree
         name = plain_name(entry.name)
@@ -136,13 +157,8 @@ class Catalog:
 
     def _family(self, scheme: str) -> Mapping[str, str]:
         """What our own reference says about a scheme, if we have one."""
-        ours = Entry(scheme, "ref", TREE / "crypto_kem" / scheme / "ref")
+        ours = self._built_in(scheme, "ref")
         return self.describe(ours).facts if _is_ours(ours.directory) else {}
-
-
-def names(scheme: str, variant: str) -> dict[str, str]:
-    """The variables that tell Make which variant a linked directory is."""
-    return {"SCHEME": plain_name(scheme), "NAME": plain_name(variant)}
 
 
 def reading_order(scheme: str, variant: str) -> tuple[str, int, str, bool, str]:

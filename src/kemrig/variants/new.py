@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.core.values import Variant
-from kemrig.core.workspace import TREE, Workspace, point
+from kemrig.core.workspace import Workspace, point
 from kemrig.variants.catalog import Catalog
 
 DEFAULT_SLOT = "MUL"
@@ -27,11 +27,11 @@ def create(workspace: Workspace, scheme: str, name: str, source: str, slot: str 
     parent = catalog.describe(entry)
     slot = _chosen_slot(parent, slot)
     files = _copies(parent, slot)
-    in_checkout = workspace.root == TREE
+    in_checkout = workspace.root == workspace.tree
     makefile = _makefile(parent, slot, list(files), in_checkout)
 
     if not in_checkout:
-        _link_to_tree(workspace.root / "crypto_kem" / LINK_NAME)
+        _link_to_tree(workspace.root / "crypto_kem" / LINK_NAME, workspace.tree)
     directory.mkdir(parents=True)
     try:
         for file, text in (files | {"Makefile": makefile}).items():
@@ -74,15 +74,15 @@ def _chosen_slot(parent: Variant, asked: str | None) -> str:
 
 
 def _family(variant: Variant) -> Path:
-    return TREE / "families" / variant.facts["FAMILY"]
+    return variant.workspace.tree / "families" / variant.facts["FAMILY"]
 
 
 def _copies(parent: Variant, slot: str) -> dict[str, str]:
     """By name: the slot's C as one file, so that it is replaced as one, then any assembly."""
     searched = parent.words("FAMILY_PATH" if slot in parent.words("SLOTS") else "COMMON_PATH")
-    texts = {}
+    tree, texts = parent.workspace.tree, {}
     for file in parent.words(slot):
-        home = next(TREE / folder for folder in searched if (TREE / folder / file).is_file())
+        home = next(tree / folder for folder in searched if (tree / folder / file).is_file())
         texts[Path(file)] = _relocated(home / file, home)
     joined = "\n".join(text for path, text in texts.items() if path.suffix == ".c")
     others = {path.name: text for path, text in texts.items() if path.suffix != ".c"}
@@ -136,7 +136,7 @@ def _wrapped(words: list[str]) -> str:
     return " \\\n    ".join(" ".join(words[at : at + 3]) for at in range(0, len(words), 3))
 
 
-def _link_to_tree(link: Path) -> None:
+def _link_to_tree(link: Path, tree: Path) -> None:
     if link.exists() and not link.is_symlink():
         raise UsageError(f"{link} is in the way of a link to kemrig's sources", "move it elsewhere")
-    point(link, TREE)
+    point(link, tree)

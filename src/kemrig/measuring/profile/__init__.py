@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from kemrig.building.build import build
 from kemrig.core.errors import UsageError, unknown_name
-from kemrig.core.workspace import Workspace
 from kemrig.measuring.bench import Request
 from kemrig.measuring.profile import emulated, hooked
 from kemrig.measuring.profile.tree import Profile
@@ -23,12 +22,12 @@ from kemrig.runs.statistics import summarise
 log = logging.getLogger(__name__)
 
 
-def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Request) -> Profile:
+def take(cell: Cell, names: Sequence[str], request: Request) -> Profile:
     """Profiles the named operations and kernels, or else all operations."""
     if isinstance(cell.platform, BareBoard):
         raise UsageError(f"{cell.platform.name} takes no profiles", "use -p emu-m4")
     with cell.platform.building(request.timeout):
-        image = build(workspace, cell.variant, cell.config, cell.platform)
+        image = build(cell.variant, cell.config, cell.platform)
     runner = Runner(cell.platform, image, request.timeout)
     chosen = _chosen(cell, runner, names)
     with cell.platform.shared(request.timeout):
@@ -42,7 +41,7 @@ def take(workspace: Workspace, cell: Cell, names: Sequence[str], request: Reques
         return Profile(cell, counter, trees)
 
     with cell.platform.building(request.timeout):
-        runner = replace(runner, image=hooked.instrumented(workspace, cell, image))
+        runner = replace(runner, image=hooked.instrumented(cell, image))
     twin = hooked.HookedSampler(plain.name, runner, counter, chosen, inputs)
     with cell.platform.exclusive(request.timeout):
         sample_interleaved(cell.platform, [plain, twin], request.policy)

@@ -9,7 +9,6 @@ from functools import cached_property
 from kemrig.building.build import build
 from kemrig.core.errors import TargetError
 from kemrig.core.values import Image
-from kemrig.core.workspace import Workspace
 from kemrig.emulator.symbols import Symbols
 from kemrig.measuring.profile.tree import Call, operation_tree
 from kemrig.measuring.sampling import Sampler
@@ -138,10 +137,10 @@ def _merged(siblings: Sequence[Call]) -> list[Call]:
     return list(by_name.values())
 
 
-def instrumented(workspace: Workspace, cell: Cell, plain: Image) -> Image:
+def instrumented(cell: Cell, plain: Image) -> Image:
     """GCC adds hooks before it inlines, so it builds again without those of inlined functions."""
     config = replace(cell.config, instrument="calls")
-    image = build(workspace, cell.variant, config, cell.platform)
+    image = build(cell.variant, config, cell.platform)
     if config.compiler.family != "gcc":
         return image
     kept, hooked = (_source_names(built) for built in (plain, image))
@@ -149,7 +148,7 @@ def instrumented(workspace: Workspace, cell: Cell, plain: Image) -> Image:
     inlined = sorted(name for name in hooked - kept if not any(name in other for other in kept))
     option = f"-finstrument-functions-exclude-function-list={','.join(inlined)}"
     config = replace(config, cflags=f"{config.cflags} {option}")
-    return build(workspace, cell.variant, config, cell.platform)
+    return build(cell.variant, config, cell.platform)
 
 
 def _functions(symbols: Symbols) -> dict[str, int]:

@@ -36,25 +36,6 @@ def mirror_of(directory: Path, scheme: str, family: Mapping[str, str]) -> Mirror
         raise BuildError(f"cannot read {error.filename}: {error.strerror}") from None
 
 
-def remedy(messages: str) -> str:
-    """What to do about a drop-in's failed build."""
-    if header := re.search(r"error: '?([^:'\n]+)(?:' file not found|: No such file)", messages):
-        return (
-            f"the header {header[1]} is missing: put it in the directory, or name its "
-            "directory in a config.mk there, as in SHARED := ../../common"
-        )
-    if symbols := re.findall(r"undefined (?:reference to `|symbol: )(\w+)", messages):
-        return (
-            f"nothing defines {', '.join(dict.fromkeys(symbols))}: put the source in the "
-            "directory. Drop-ins link no library but a small part of libc"
-        )
-    if symbol := re.search(r"(?:multiple definition of `|duplicate symbol: )(\w+)", messages):
-        return (
-            f"{symbol[1]} is defined twice: leave a file out, with EXCLUDE := FILE in a config.mk"
-        )
-    return "if it was written for another compiler, try --cc gcc; see docs/drop-ins.md"
-
-
 class _Recipe:
     def __init__(self, directory: Path, scheme: str, family: Mapping[str, str]) -> None:
         parameters = {
