@@ -40,7 +40,9 @@ def test_a_path_is_never_published():
 
 
 def test_the_parts_cover_each_neon_scheme_once_with_gcc():
-    parts = [part for part in publish.PARTS.values() if part.options == "-p emu-a72 --cc gcc-12"]
-    named = [word for part in parts for word in publish.selection(part, [], with_peers=False)]
+    parts = [part for part in publish.PARTS.values() if part.platform == "emu-a72"]
+    named = [
+        s for part in parts if part.compilers == ("gcc-12",) for s in publish.schemes_of(part, [])
+    ]
     schemes = {path.parent.name for path in ROOT.glob("crypto_kem/*/neon*")}
-    assert sorted(word for word in named if word in schemes) == sorted(schemes)
+    assert sorted(named) == sorted(schemes)

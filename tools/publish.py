@@ -6,15 +6,16 @@ python -m tools.publish tables       the tables alone, from the runs that are th
 """
 
 import argparse
+import logging
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import kemrig
 from kemrig.core.errors import KemrigError, UsageError, unknown_name
 from kemrig.core.workspace import TREE, Workspace, write_atomically
 from kemrig.reporting import text, timings
@@ -35,7 +36,6 @@ REPORTS = {
     "pqm4-md": "pqm4.md",
     "pqm4-csv": "pqm4.csv",
 }
-TIMEOUT = 4 * 3600
 _ABSOLUTE_PATH = re.compile(r"""(?:^|[\s"'=:,(]|-[A-Za-z])(/[\w.-]+/[^\s"]*)""")
 
 
@@ -45,45 +45,41 @@ class Part:
 
     schemes: str
     prefix: str
-    options: str
+    platform: str
+    compilers: tuple[str, ...]
     peers: tuple[str, ...] = ()  # PQClean's implementations
+    budget: float = 20
 
 
-_A72, _A72_PEERS = "-p emu-a72 --cc gcc-12", ("clean", "aarch64")
+_A72_PEERS = ("clean", "aarch64")
 _HEADLINE = "|".join(HEADLINE_SCHEMES)
 PARTS = {
-    HEADLINE_PART: Part(_HEADLINE, "neon", _A72, _A72_PEERS),
-    "a72-compilers": Part(_HEADLINE, "neon", "-p emu-a72 --cc clang-19 --cc zig"),
-    "a72-ntruprime": Part(r"(sntrup|ntrulpr)(?!761)\d+", "neon", _A72, _A72_PEERS),
-    "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", _A72, _A72_PEERS),
-    "m4": Part(".*", "m4", "-p emu-m4 --cc gcc"),
-    "native": Part(".*", "avx2", "-p native --cc gcc-12 --budget 3", ("clean", "avx2")),
+    HEADLINE_PART: Part(_HEADLINE, "neon", "emu-a72", ("gcc-12",), _A72_PEERS),
+    "a72-compilers": Part(_HEADLINE, "neon", "emu-a72", ("clang-19", "zig")),
+    "a72-ntruprime": Part(
+        r"(sntrup|ntrulpr)(?!761)\d+", "neon", "emu-a72", ("gcc-12",), _A72_PEERS
+    ),
+    "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", "emu-a72", ("gcc-12",), _A72_PEERS),
+    "m4": Part(".*", "m4", "emu-m4", ("gcc",)),
+    "native": Part(".*", "avx2", "native", ("gcc-12",), ("clean", "avx2"), budget=3),
 }
 
 
-def kemrig(*arguments: object) -> None:
-    command = [sys.executable, "-P", "-m", "kemrig", *map(str, arguments)]
-    if subprocess.run(command, stdout=subprocess.DEVNULL, timeout=TIMEOUT).returncode:
-        raise KemrigError(f"kemrig {arguments[0]} failed", "mend that, and rerun this part")
-
-
-def selection(part: Part, only: Sequence[str], with_peers: bool) -> list[str]:
-    """The arguments of `kemrig bench`; none if the part has nothing to measure."""
-    entries = list(filter((catalog := Catalog(Workspace())).is_built_in, catalog.entries))
+def schemes_of(part: Part, only: Sequence[str]) -> list[str]:
+    catalog = Catalog(Workspace())
     schemes = dict.fromkeys(
         entry.scheme
-        for entry in entries
-        if entry.name.startswith(part.prefix)
+        for entry in catalog.entries
+        if catalog.is_built_in(entry)
+        and entry.name.startswith(part.prefix)
         and re.fullmatch(part.schemes, entry.scheme)
-        and entry.scheme in (only or [entry.scheme])
     )
-    peers = [
-        f"--impl={scheme}={pqclean.directory(scheme, peer)}"
-        for scheme in schemes
-        for peer in part.peers * with_peers
-        if peer in pqclean.implementations(scheme)
-    ]
-    return [*schemes, *peers, *part.options.split()] if schemes else []
+    return [scheme for scheme in schemes if not only or scheme in only]
+
+
+def peers_of(part: Part, scheme: str) -> list[Path]:
+    offered = [peer for peer in part.peers if peer in pqclean.implementations(scheme)]
+    return [pqclean.directory(scheme, peer) for peer in offered]
 
 
 def without_paths(run: store.Run) -> bytes:
@@ -94,23 +90,36 @@ def without_paths(run: store.Run) -> bytes:
     return content
 
 
-def benchmark(arguments: Sequence[str], destination: Path) -> None:
+def benchmark(part: Part, schemes: list[str], with_peers: bool, destination: Path) -> None:
     """A part that fails leaves its published run as it was."""
+    peers = {scheme: peers_of(part, scheme) for scheme in schemes} if with_peers else {}
     with tempfile.TemporaryDirectory() as scratch:
-        kemrig("bench", *arguments, "--output", output := Path(scratch) / "run.json")
+        output = Path(scratch) / "run.json"
+        kemrig.bench(
+            schemes,
+            impls=peers,
+            platforms=part.platform,
+            compilers=part.compilers,
+            budget=part.budget,
+            output=output,
+        )
         write_atomically(destination, without_paths(store.load(output)))
 
 
 def tabulate(published: Path) -> None:
     if not (runs := store.stored_runs(published / "runs")):
         raise UsageError(f"{published / 'runs'} holds no run", "publish a part first")
-    cited = [f"--cited={path}" for path in sorted((TREE / "results" / "cited").glob("*.csv"))]
+    cited = sorted((TREE / "results" / "cited").glob("*.csv"))
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         for form, file in REPORTS.items():
-            options = [] if form.startswith("pqm4") else cited
-            options = options + [f"--plots={scratch / 'plots'}"] * (form == "html")
-            kemrig("report", *runs, *options, "--format", form, "--output", scratch / file)
+            kemrig.report(
+                runs,
+                format=form,
+                output=scratch / file,
+                cited=[] if form.startswith("pqm4") else cited,
+                plots=scratch / "plots" if form == "html" else None,
+            )
         if (published / "plots").exists():
             shutil.rmtree(published / "plots")
         only_svg = shutil.ignore_patterns("*.pdf", "*.png")
@@ -145,8 +154,8 @@ def publish(
     errors = []
     for name in (name for name in PARTS if name in (names or PARTS)):
         try:
-            if arguments := selection(PARTS[name], only, with_peers):
-                benchmark(arguments, published / "runs" / f"{name}.json")
+            if schemes := schemes_of(PARTS[name], only):
+                benchmark(PARTS[name], schemes, with_peers, published / "runs" / f"{name}.json")
             else:
                 print(f"skipped {name}: no variant to measure", file=sys.stderr)
         except KemrigError as error:
@@ -170,12 +179,14 @@ def main() -> int:
     parser.add_argument("--scheme", action="append", default=[], help="only this one, for a trial")
     parser.add_argument("--no-peers", action="store_true", help="do not fetch PQClean")
     given = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("kemrig").setLevel(logging.INFO)
     published = given.results / "published"
     try:
         errors = publish(given.parts, published, given.readme, given.scheme, not given.no_peers)
     except KemrigError as error:
         errors = [error]
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         errors = [KemrigError(str(error))]
     for each in errors:
         print(f"publish: {each}", file=sys.stderr)

@@ -20,4 +20,3 @@ def for_drop_in(messages: str) -> str:
             f"{symbol[1]} is defined twice: leave a file out, with EXCLUDE := FILE in a config.mk"
         )
     return "if it was written for another compiler, try --cc gcc; see docs/drop-ins.md"
-

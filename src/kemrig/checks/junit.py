@@ -15,7 +15,7 @@ def render(
     suites = {str(result.cell): result.verdicts for result in results}
     notes = {str(result.cell): result.notes for result in results}
     for skip in skips:
-        suites[f"{skip.entry} on {skip.platform}"] = [Verdict("all", "skip", 0, skip.reason)]
+        suites[f"{skip.variant} on {skip.platform}"] = [Verdict("all", "skip", 0, skip.reason)]
     if errors:
         suites["set-up"] = [Verdict("set-up", "fail", 0, str(error)) for error in errors]
 

@@ -13,9 +13,16 @@ from kemrig.building.build import build, readable
 from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
 from kemrig.core import process
-from kemrig.core.errors import DoesNotFit, KemrigError, TargetError, UsageError, unknown_name
-from kemrig.core.values import Config
-from kemrig.plan import Cell, Plan, obstacle
+from kemrig.core.errors import (
+    DoesNotFit,
+    KemrigError,
+    TargetError,
+    UsageError,
+    unknown_name,
+    wholly_skipped,
+)
+from kemrig.core.values import Config, Variant
+from kemrig.plan import Cell, Plan, Skip, obstacle
 from kemrig.platforms.base import Platform
 from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
@@ -66,13 +73,16 @@ class CellResult:
     cell: Cell
     verdicts: list[Verdict]
     notes: Sequence[str] = ()
+    dropped: Skip | None = None  # if the whole cell is too large
 
     def having(self, status: Status) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.status == status]
 
     @property
     def status(self) -> Status:
-        return "fail" if self.having("fail") else "pass" if self.having("pass") else "skip"
+        if self.having("fail"):
+            return "fail"
+        return "pass" if self.having("pass") else "skip"
 
 
 def _sanitized(cell: Cell) -> Cell:
@@ -91,7 +101,7 @@ class Suite:
             cells += [_sanitized(cell) for cell in cells]
         part, parts = map(int, options.shard.split("/"))
         self.cells = cells[part - 1 :: parts]
-        self._references: dict[str, Reference | str] = {}
+        self._references: dict[Variant, Reference] = {}
         self._turns = {cell.variant.scheme: threading.Lock() for cell in cells}
         self._locked: dict[Platform, Locked] = {}  # waited for once, in vain
         self._native = Native()
@@ -101,14 +111,19 @@ class Suite:
         """As they finish."""
         return (result for _, result in process.parallel(self._test_in_turn, self.cells))
 
-    def unmet(self, results: Sequence[CellResult]) -> list[KemrigError]:
-        """A skip is no pass: a check that was asked for by name has to run somewhere."""
+    def errors(self, results: Sequence[CellResult]) -> list[KemrigError]:
+        """All that fails the run besides a failed check."""
+        errors = [*self.plan.errors, *self._locked.values()]
+        if self.plan.cells and not self.cells:
+            shard = self.options.shard
+            cause = f"--shard {shard} is empty: the selection has fewer builds than parts"
+            errors.append(UsageError(cause, "use fewer parts, or select more"))
+        errors += self.plan.wholly_dropped([result.cell for result in results if result.dropped])
         verdicts = [verdict for result in results for verdict in result.verdicts]
-        return self.plan.wholly_dropped() + [
-            KemrigError(f"the check '{name}' was asked for, but wholly skipped")
-            for name in self.options.checks
-            if {verdict.status for verdict in verdicts if verdict.check == name} == {"skip"}
-        ]
+        for name in self.options.checks:
+            if {verdict.status for verdict in verdicts if verdict.check == name} == {"skip"}:
+                errors.append(wholly_skipped(f"the check '{name}'"))
+        return errors
 
     def _checks(self, cell: Cell) -> list[str]:
         arch = cell.platform.machine.arch
@@ -126,19 +141,21 @@ class Suite:
                 raise self._locked[cell.platform]
             with cell.platform.building(self.options.timeout):
                 image = build(cell.variant, cell.config, cell.platform)
-            reference = self._reference(cell.variant.scheme)
+            reference = self._reference(cell.variant)
         except Locked as error:
             return CellResult(cell, [self._locked_out(cell, "build", error)])
         except DoesNotFit as error:
-            self.plan.drop(cell, error.cause)
-            return CellResult(cell, [Verdict("build", "skip", 0, error.cause)])
+            verdict = Verdict("build", "skip", 0, error.cause)
+            return CellResult(cell, [verdict], dropped=cell.too_large(error.cause))
         except KemrigError as error:
             return CellResult(cell, [self._failure(cell, "build", str(error), started)])
         if isinstance(reference, Reference) and reference.runner.image == image:
             reference = "this very build is the reference"
         runner = Runner(cell.platform, image, self.options.timeout)
         options = self.options
-        subject = Subject(self.plan.workspace, cell, runner, reference, options.seed, options.deep)
+        subject = Subject(
+            cell.variant.workspace, cell, runner, reference, options.seed, options.deep
+        )
         if cell.config.instrument:
             has_asan = b"__asan_init" in image.path.read_bytes()
             subject.note(_BOTH_SANITIZERS if has_asan else _TRAPS_ONLY)
@@ -170,34 +187,37 @@ class Suite:
 
     def _locked_out(self, cell: Cell, check: str, error: Locked) -> Verdict:
         """That fails the run, but says nothing against the variant."""
-        if cell.platform not in self._locked:
-            self._locked[cell.platform] = error
-            self.plan.errors.append(error)
+        self._locked.setdefault(cell.platform, error)
         return Verdict(check, "skip", 0, error.cause)
 
     def _failure(self, cell: Cell, check: str, message: str, started: float) -> Verdict:
-        words = ["kemrig", "test", *self.plan.arguments(cell)]
-        words += ["--sanitize"] * bool(cell.config.instrument) + ["--deep"] * self.options.deep
+        words = ["kemrig", "test", *self.plan.selection.arguments(cell)]
+        if cell.config.instrument:
+            words.append("--sanitize")
+        if self.options.deep:
+            words.append("--deep")
         words += ["--seed", str(self.options.seed)]
         if self.options.timeout != Options.timeout:
             words += ["--timeout", f"{self.options.timeout:g}"]
         needed = self.options.checks if check in ("build", *JUDGE_EARLIER_CALLS) else [check]
         words += [word for name in needed for word in ("--check", name)]
-        message = readable(message, self.plan.workspace.build_tree)
+        message = readable(message, cell.variant.workspace.build_tree)
         return Verdict(check, "fail", time.monotonic() - started, message, shlex.join(words))
 
-    def _reference(self, scheme: str) -> Reference | str:
-        """Built once, with the default compiler, for this machine if it can run here."""
-        with self._turns[scheme]:
-            if scheme not in self._references:
-                self._references[scheme] = self._build_reference(scheme)
-            return self._references[scheme]
-
-    def _build_reference(self, scheme: str) -> Reference | str:
-        entry = self.plan.catalog.reference(scheme)
+    def _reference(self, tested: Variant) -> Reference | str:
+        """That of the variant's own tree, built once; or why there is none."""
+        catalog = self.plan.catalogs[tested.workspace]
+        entry = catalog.reference(tested.scheme)
         if not entry:
-            return f"{scheme} has no variant named ref or clean to compare with"
-        variant = self.plan.catalog.describe(entry)
+            return f"{tested.scheme} has no variant named ref or clean to compare with"
+        with self._turns[tested.scheme]:
+            variant = catalog.describe(entry)
+            if variant not in self._references:
+                self._references[variant] = self._build_reference(variant)
+            return self._references[variant]
+
+    def _build_reference(self, variant: Variant) -> Reference:
+        """With the default compiler, for this machine if it can run here."""
         candidates: list[Platform] = [self._native, EmulatedA72(), EmulatedM4()]
         platform = next((p for p in candidates if not obstacle(variant, p)), candidates[1])
         compiler = platform.compiler(platform.default_compiler)

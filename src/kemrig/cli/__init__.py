@@ -8,7 +8,7 @@ import typer
 
 from kemrig.cli import bench, console, inspect, profile, report, share, test
 from kemrig.core import process
-from kemrig.core.errors import KemrigError
+from kemrig.core.errors import KemrigError, from_system
 
 app = typer.Typer(
     help="Test and benchmark post-quantum KEMs on boards, emulators and this machine.",
@@ -47,7 +47,7 @@ def main(*command: str) -> None:
         console.complain(error)
         status = error.exit_status
     except OSError as error:
-        console.complain(KemrigError(str(error), "check the path, its permissions and the disk"))
+        console.complain(from_system(error))
         status = 1
     except KeyboardInterrupt:
         status = INTERRUPTED

@@ -9,7 +9,7 @@ from typer import Option
 
 from kemrig.cli import console
 from kemrig.cli.selecting import Timeout, selecting
-from kemrig.core.errors import UsageError
+from kemrig.core.values import LEAST_SECONDS, MOST_ITERATIONS, MOST_SECONDS
 
 if TYPE_CHECKING:
     from kemrig.plan import Selection
@@ -20,14 +20,20 @@ Iterations = Annotated[
         "-i",
         "--iterations",
         min=1,
-        max=1_000_000,
+        max=MOST_ITERATIONS,
         metavar="N",
         help="Samples of each operation. By default, enough for a median within 0.5%.",
     ),
 ]
 Counter = Annotated[str, Option(metavar="C", help="auto, perf, pmccntr, kperf, tsc or clock.")]
 Budget = Annotated[
-    float, Option(min=0.1, max=86400, metavar="S", help="Seconds of sampling for each scheme.")
+    float,
+    Option(
+        min=LEAST_SECONDS,
+        max=MOST_SECONDS,
+        metavar="S",
+        help="Seconds of sampling for each scheme.",
+    ),
 ]
 KeepThrottled = Annotated[
     bool, Option("--keep-throttled", help="Keep, and mark, samples taken while throttled.")
@@ -46,24 +52,19 @@ def speed(
     timeout: Timeout = 120,
 ) -> None:
     """Compare variants in a table; sntrup761 and ntrulpr761 unless you name schemes."""
+    from kemrig.api.timing import run_speed, timing_request
     from kemrig.core.workspace import Workspace
-    from kemrig.measuring.bench import Request, measure
-    from kemrig.measuring.journal import Journal
-    from kemrig.measuring.sampling import Policy
-    from kemrig.plan import planned
     from kemrig.reporting import contents, text, tidy
     from kemrig.reporting.rows import Collection
-    from kemrig.runs.store import Source
 
-    policy = Policy(iterations, budget=budget, keep_throttled=keep_throttled)
-    request = Request(every_kernel=kernels, counter=counter, policy=policy, timeout=timeout)
-    with planned(Workspace(), replace(selection, featured=True), timing=True) as plan:
-        run, shortfall = measure(plan, request, Journal(Source()))
+    request = timing_request(counter, budget, timeout, iterations, keep_throttled)
+    measured = run_speed(Workspace(), selection, replace(request, every_kernel=kernels))
+    run = measured.run
     if as_json:
         console.result(json.dumps(tidy.json_rows(run), indent=1))
     elif run.measurements:
         console.result(text.terminal(contents.speed_tables(Collection([run]).rows())))
-    console.conclude(shortfall.skips, shortfall.errors)
+    console.conclude(run.skips, measured.errors)
 
 
 @selecting
@@ -84,41 +85,21 @@ def bench(
     timeout: Timeout = 120,
 ) -> None:
     """Measure everything, store the run under results/, and print it as Markdown."""
+    from kemrig.api.timing import run_bench, timing_request
     from kemrig.core.workspace import Workspace
-    from kemrig.measuring.bench import Request, measure
-    from kemrig.measuring.journal import resumable
-    from kemrig.measuring.sampling import Policy
-    from kemrig.plan import planned
     from kemrig.reporting import contents, text
     from kemrig.reporting.rows import Collection
 
-    if output and output.exists():
-        raise UsageError(f"{output} exists, and runs are never overwritten", "choose another name")
-    workspace = Workspace()
-    request = Request(
-        speed=not nospeed,
-        every_kernel=True,
-        stack=not nostack,
-        hashing=not nohashing,
-        size=not nosize,
-        counter=counter,
-        policy=Policy(iterations, budget=budget, keep_throttled=keep_throttled),
-        timeout=timeout,
+    request = timing_request(counter, budget, timeout, iterations, keep_throttled)
+    request = replace(
+        request, speed=not nospeed, stack=not nostack, hashing=not nohashing, size=not nosize
     )
-    with (
-        planned(workspace, selection, timing=True) as plan,
-        resumable(workspace, (selection, request), fresh) as journal,
-    ):
-        run, shortfall = measure(plan, request, journal)
-        # Even without a figure, compare and report need to learn of a variant that broke.
-        broken = any(gap.variant and gap.status != "skipped" for gap in run.gaps)
-        if not run.complete and (run.measurements or journal.earlier) and journal.suspend(run):
-            console.say(f"unfinished: kept in {journal.path}, and the same command resumes it")
-        elif run.measurements or broken:
-            place, refusals = journal.finish(run, workspace.results, output)
-            shortfall.errors += refusals
-            if place:
-                console.say(f"stored {place}")
-        if run.measurements:
-            console.result(text.markdown(contents.sections(Collection([run]).rows())))
-    console.conclude(shortfall.skips, shortfall.errors)
+    measured = run_bench(Workspace(), selection, request, output, fresh)
+    run = measured.run
+    if measured.resumable:
+        console.say(f"unfinished: kept in {measured.path}, and the same command resumes it")
+    elif measured.path:
+        console.say(f"stored {measured.path}")
+    if run.measurements:
+        console.result(text.markdown(contents.sections(Collection([run]).rows())))
+    console.conclude(run.skips, measured.errors)

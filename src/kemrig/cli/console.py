@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from kemrig.core import terminal
-from kemrig.core.errors import KemrigError
+from kemrig.core.errors import KemrigError, distinct
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -80,7 +80,7 @@ def conclude(skips: Iterable[object], errors: Iterable[KemrigError], failed: boo
     """Report what did not run, and exit with the status that it calls for."""
     for skip in skips:
         say(f"skipped {skip}")
-    distinct = {str(error): error for error in errors}.values()
-    for error in distinct:
+    errors = distinct(errors)
+    for error in errors:
         complain(error)
-    raise typer.Exit(max([int(failed), *(error.exit_status for error in distinct)]))
+    raise typer.Exit(max([int(failed), *(error.exit_status for error in errors)]))

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+import kemrig
 from kemrig.cli import console
 from kemrig.cli.selecting import BuildOnBoard, Hosts, Platforms, Timeout, Uart
 
@@ -16,17 +17,13 @@ def list_variants(
     as_json: Annotated[bool, Option("--json", help="Print rows as JSON.")] = False,
 ) -> None:
     """List the schemes and their variants."""
-    from kemrig.core.workspace import Workspace
-    from kemrig.variants.catalog import Catalog
-
-    entries = Catalog(Workspace()).entries
+    rows = kemrig.list_variants()
     if as_json:
-        rows = [{"scheme": e.scheme, "variant": e.name, "path": str(e.directory)} for e in entries]
         console.result(json.dumps(rows, indent=1))
         return
-    width = max(len(entry.scheme) for entry in entries)
-    for scheme, group in itertools.groupby(entries, lambda entry: entry.scheme):
-        console.result(f"{scheme:{width}}  {', '.join(entry.name for entry in group)}")
+    width = max(len(row["scheme"]) for row in rows)
+    for scheme, group in itertools.groupby(rows, lambda row: row["scheme"]):
+        console.result(f"{scheme:{width}}  {', '.join(row['variant'] for row in group)}")
 
 
 def doctor(

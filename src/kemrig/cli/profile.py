@@ -9,7 +9,6 @@ from typer import Option
 from kemrig.cli import console
 from kemrig.cli.bench import Budget, Counter
 from kemrig.cli.selecting import Names, Timeout, selecting
-from kemrig.core.errors import KemrigError, TargetError, UsageError
 
 if TYPE_CHECKING:
     from kemrig.plan import Selection
@@ -34,41 +33,20 @@ def profile(
     timeout: Timeout = 120,
 ) -> None:
     """Show each operation's call tree, and on an emulator write a flame graph."""
+    from kemrig.api.profiling import run_profiles
+    from kemrig.api.timing import timing_request
     from kemrig.core.workspace import Workspace
-    from kemrig.measuring.bench import Request
-    from kemrig.measuring.profile import flame, tables, take
-    from kemrig.measuring.sampling import Policy
-    from kemrig.plan import planned
-    from kemrig.reporting import outputs
+    from kemrig.measuring.profile import tables
+    from kemrig.measuring.profile.tree import Profile
 
-    if not (selection.schemes or selection.impls):
-        raise UsageError("profile needs a scheme", "name one; `kemrig list` shows them all")
-    if output:
-        outputs.check_directory(output)
-    workspace = Workspace()
-    request = Request(counter=counter, policy=Policy(budget=budget), timeout=timeout)
-    rows: list[dict[str, object]] = []
-    with planned(workspace, selection, timing=True) as plan:
-        for cell in plan.cells:
-            try:
-                taken = take(cell, operations or (), request)
-            except TargetError as error:
-                plan.errors.append(TargetError(f"{cell}: {error.cause}", error.hint))
-                continue
-            except KemrigError as error:
-                plan.errors.append(error)
-                continue
-            graph = None
-            try:
-                if taken.emulated:
-                    graph = flame.write(taken, output or workspace.build / "profiles")
-            except KemrigError as error:  # the table is still worth printing
-                plan.errors.append(error)
-            rows += tables.json_rows(taken, graph)
-            if not as_json:
-                console.result(tables.text(taken, threshold / 100) + "\n")
-            if graph:
-                console.say(f"flame graph: {graph}")
+    def show(taken: Profile, graph: Path | None) -> None:
+        if not as_json:
+            console.result(tables.text(taken, threshold / 100) + "\n")
+        if graph:
+            console.say(f"flame graph: {graph}")
+
+    request = timing_request(counter=counter, budget=budget, timeout=timeout)
+    profiled = run_profiles(Workspace(), selection, request, operations or (), output, show)
     if as_json:
-        console.result(json.dumps(rows, indent=1))
-    console.conclude(plan.skips, plan.errors)
+        console.result(json.dumps(profiled.rows, indent=1))
+    console.conclude(profiled.skips, profiled.errors)

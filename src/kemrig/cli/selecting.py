@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from kemrig.core.values import LEAST_SECONDS, MOST_SECONDS
+
 if TYPE_CHECKING:
     from kemrig.plan import Selection
 
@@ -21,7 +23,13 @@ Impls = Annotated[
 BuildOnBoard = Annotated[bool, Option("--build-on-board", help="Use the board's own compiler.")]
 Uart = Annotated[str, Option("-u", "--uart", metavar="PORT", help="A flashed board's serial port.")]
 Timeout = Annotated[
-    float, Option(min=0.1, max=86400, metavar="S", help="Seconds before a run counts as hung.")
+    float,
+    Option(
+        min=LEAST_SECONDS,
+        max=MOST_SECONDS,
+        metavar="S",
+        help="Seconds before a run counts as hung.",
+    ),
 ]
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import kemrig
 from kemrig.cli import console
 
 
@@ -21,13 +22,14 @@ def export(
     ] = False,
 ) -> None:
     """Write a variant as one flat directory that GCC or Clang builds."""
-    from kemrig.core.workspace import Workspace
-    from kemrig.exporting import Options, export
-    from kemrig.variants.catalog import Catalog
-
-    catalog = Catalog(Workspace())
-    options = Options(prefix, single_file, system_randombytes)
-    export(catalog, catalog.find(scheme, variant), directory, options)
+    kemrig.export(
+        scheme,
+        variant,
+        directory,
+        prefix=prefix,
+        single_file=single_file,
+        system_randombytes=system_randombytes,
+    )
     console.say(f"exported {scheme}/{variant} to {directory}")
 
 

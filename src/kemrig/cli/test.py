@@ -1,7 +1,6 @@
 """kemrig test."""
 
 import textwrap
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,6 @@ from typer import Option
 
 from kemrig.cli import console
 from kemrig.cli.selecting import Names, Timeout, selecting
-from kemrig.core.errors import KemrigError, UsageError
 
 if TYPE_CHECKING:
     from kemrig.checks.suite import CellResult
@@ -36,43 +34,26 @@ def test(
     timeout: Timeout = 120,
 ) -> None:
     """Check behaviour, memory safety, the calling convention and constant time."""
-    from kemrig.checks import junit as junit_xml
-    from kemrig.checks.suite import Options, Suite
+    from kemrig.api.testing import run_tests
+    from kemrig.checks.suite import Options
     from kemrig.core.workspace import Workspace
-    from kemrig.plan import planned
-    from kemrig.reporting import outputs
 
     options = Options(checks or (), seed, deep, sanitize, timeout, shard)
-    if junit:
-        outputs.check(junit)
-    with planned(Workspace(), replace(selection, matrix=matrix)) as plan:
-        suite = Suite(plan, options)
-        if plan.cells and not suite.cells:
-            cause = f"--shard {shard} is empty: the selection has fewer builds than parts"
-            plan.errors.append(UsageError(cause, "use fewer parts, or select more"))
-        results = []
-        for result in suite.results():
-            results.append(result)
-            console.result(_details(result))
-    results.sort(key=lambda result: suite.cells.index(result.cell))
-
-    counts = Counter(verdict.status for result in results for verdict in result.verdicts)
-    console.result(f"\n{_grid(results)}\n" if len(results) > 1 else "")
-    console.result(f"{counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped")
-    plan.errors += suite.unmet(results)
-    if junit:
-        try:
-            outputs.write(junit, junit_xml.render(results, plan.skips, plan.errors))
-        except KemrigError as error:
-            plan.errors.append(error)
-    console.conclude(
-        plan.skips, plan.errors, failed=bool(counts["fail"] or (results and not counts["pass"]))
+    selection = replace(selection, matrix=matrix)
+    tested = run_tests(
+        Workspace(), selection, options, junit, lambda result: console.result(_details(result))
     )
+    counts = tested.counts
+    console.result(f"\n{_grid(tested.results)}\n" if len(tested.results) > 1 else "")
+    console.result(f"{counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped")
+    console.conclude(tested.skips, tested.errors, failed=bool(tested.failures))
 
 
 def _details(result: "CellResult") -> str:
     passed = ", ".join(verdict.check for verdict in result.having("pass"))
-    lines = [f"{result.status.upper()} {result.cell}", *[f"  passed: {passed}"] * bool(passed)]
+    lines = [f"{result.status.upper()} {result.cell}"]
+    if passed:
+        lines.append(f"  passed: {passed}")
     lines += [f"  note: {note}" for note in result.notes]
     reasons: dict[str, list[str]] = {}
     for verdict in result.having("skip"):
@@ -92,7 +73,11 @@ def _grid(results: list["CellResult"]) -> str:
     for result in results:
         cell, config = result.cell, result.cell.config
         key = (str(cell.variant), cell.platform.name, config.compiler.name)
-        column = config.opt + " LTO" * config.lto + " sanitized" * bool(config.instrument)
+        column = config.opt
+        if config.lto:
+            column += " LTO"
+        if config.instrument:
+            column += " sanitized"
         row = rows.setdefault(key, dict(zip(("variant", "platform", "compiler"), key, strict=True)))
         row[column] = "FAIL" if result.status == "fail" else result.status
     return tabulate(rows.values(), "keys", missingval="–", disable_numparse=True)

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class KemrigError(Exception):
@@ -32,8 +33,36 @@ class TargetError(KemrigError):
     """A runner crashed, hung or could not be reached."""
 
 
+class PartialFailure(KemrigError):
+    """Some of the work failed. `results` is what the call would have returned for the rest."""
+
+    def __init__(self, errors: Iterable[KemrigError], results: Any) -> None:
+        self.errors = distinct(errors)
+        self.results = results
+        self.exit_status = max(error.exit_status for error in self.errors)
+        super().__init__("\n".join(map(str, self.errors)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it survives the way back from a pool of processes."""
+        return type(self), (self.errors, self.results)
+
+
+def distinct(errors: Iterable[KemrigError]) -> list[KemrigError]:
+    """One cause, such as a broken reference, may have stopped many cells."""
+    return list({str(error): error for error in errors}.values())
+
+
 class DoesNotFit(KemrigError):
     """An image or an operation's buffers are too large for a board. That calls for a skip."""
+
+
+def from_system(error: OSError) -> KemrigError:
+    return KemrigError(str(error), "check the path, its permissions and the disk")
+
+
+def wholly_skipped(what: str, hint: str | None = None) -> KemrigError:
+    """A skip is no pass: the error for something that was named, and ran nowhere."""
+    return KemrigError(f"{what} was asked for, but wholly skipped", hint)
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:

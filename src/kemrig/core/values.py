@@ -12,6 +12,9 @@ Unit = Literal["cycles", "ticks", "ns", "instructions"]
 Origin = Literal["measured", "estimated", "counted"]
 Kind = Literal["operation", "kernel", "stage"]
 
+LEAST_SECONDS, MOST_SECONDS = 0.1, 86400  # for a budget or a timeout
+MOST_ITERATIONS = 1_000_000
+
 
 @dataclass(frozen=True)
 class Variant:

@@ -149,7 +149,7 @@ class _Bench:
         try:
             yield
         except DoesNotFit as error:
-            shortfall.skips.append(self.plan.too_large(cell, error.cause))
+            shortfall.skips.append(cell.too_large(error.cause))
             shortfall.dropped.append(cell)
         except KemrigError as error:
             if isinstance(error, TargetError) and not isinstance(error, RunnerFailed):
@@ -219,7 +219,7 @@ class _Bench:
                 sampler, memory = self._prepare(built, counter)
                 if platform.deterministic:
                     left_out = sample_emulated(sampler, policy)
-                    shortfall.skips += [self.plan.too_large(built.cell, why) for why in left_out]
+                    shortfall.skips += [built.cell.too_large(why) for why in left_out]
                 ready.append((built, sampler, memory))
 
         seen = [platform.conditions()]
@@ -242,7 +242,7 @@ class _Bench:
         inputs, outcomes = round_trip(runner)
         memory = MemoryUse()
         if self.request.stack:
-            memory = memory_use(self.plan.workspace, built.cell, runner, outcomes)
+            memory = memory_use(variant.workspace, built.cell, runner, outcomes)
 
         timed: list[Operation] = [*runner.operations, *kernels(variant), *stages(variant)]
         if not self.request.speed:

@@ -1,0 +1,51 @@
+"""The keywords that choose what to run, declared once for every function that takes them."""
+
+from collections.abc import Mapping
+from typing import TypedDict
+
+from kemrig.api.calls import Impls, Names, Paths, StrPath, as_names, as_workspace
+from kemrig.core.errors import unknown_name
+from kemrig.core.workspace import Workspace
+from kemrig.plan import Selection
+
+
+class Select(TypedDict, total=False):
+    workspace: StrPath | None
+    variants: Names
+    impls: Impls
+    platforms: Names
+    hosts: Names
+    compilers: Paths
+    opts: Names
+    lto: bool
+    cflags: Names
+    exclude: bool
+    build_on_board: bool
+    uart: str
+
+
+def selected(schemes: Names, select: Select) -> tuple[Workspace, Selection]:
+    for keyword in select:
+        if keyword not in Select.__annotations__:
+            raise unknown_name("keyword", keyword, Select.__annotations__)
+    selection = Selection(
+        schemes=as_names(schemes),
+        exclude=select.get("exclude", False),
+        variants=as_names(select.get("variants", ())),
+        impls=_impls(select.get("impls", ())),
+        platforms=as_names(select.get("platforms", ())),
+        hosts=as_names(select.get("hosts", ())),
+        compilers=as_names(select.get("compilers", ())),
+        opts=as_names(select.get("opts", ())),
+        lto=select.get("lto", False),
+        cflags=" ".join(as_names(select.get("cflags", ()))),
+        build_on_board=select.get("build_on_board", False),
+        uart=select.get("uart", ""),
+    )
+    return as_workspace(select.get("workspace")), selection
+
+
+def _impls(given: Impls) -> list[str]:
+    if isinstance(given, Mapping):
+        return [f"{scheme}={path}" for scheme, paths in given.items() for path in as_names(paths)]
+    return as_names(given)

@@ -1,0 +1,178 @@
+"""load, compare and report: what is done with stored runs."""
+
+import logging
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kemrig.api import frames
+from kemrig.api.calls import Paths, StrPath, as_path, as_paths, as_workspace, public_call
+from kemrig.api.formats import FORMATS, PLOT_FORMATS
+from kemrig.core.errors import UsageError, unknown_name
+from kemrig.reporting import changes, contents, latex, outputs, page, pqm4, text, tidy
+from kemrig.reporting.cited import read as read_cited
+from kemrig.reporting.rows import Collection, Row, in_reading_order
+from kemrig.runs import compare as comparing
+from kemrig.runs import store
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from kemrig.reporting.plots import Plot
+
+log = logging.getLogger(__name__)
+
+CHANGE_COLUMNS = (
+    *("scheme", "variant", "platform", "compiler", "operation", "unit", "origin"),
+    *("before", "after", "ratio", "low", "high", "verdict"),
+)
+_drawing = threading.Lock()  # matplotlib's style is global
+
+
+def load(*runs: Paths, workspace: StrPath | None = None) -> "DataFrame":
+    """A row for each figure of these stored runs; of all in results/ if none is named."""
+    with public_call():
+        return frames.figures((store.load(path), path) for path in _paths(runs, workspace))
+
+
+def _paths(runs: Sequence[Paths], workspace: StrPath | None, required: bool = True) -> list[Path]:
+    """An empty list, as from a pattern that matches nothing, does not stand for results/."""
+    if runs:
+        paths = [path for given in runs for path in as_paths(given)]
+        cause = "the list of runs is empty"
+    else:
+        paths = store.stored_runs(as_workspace(workspace).results)
+        cause = "there is no run in results/"
+    if required and not paths:
+        raise UsageError(cause, "make one with `kemrig bench`, or name one")
+    return paths
+
+
+@dataclass(frozen=True)
+class Compared:
+    """The verdict on two runs."""
+
+    outcome: str  # "pass", "regression", "failure" or "no verdict"
+    exit_status: int  # as of `kemrig compare`
+    failures: list[str]  # of the new run
+    doubts: list[str]  # what keeps it from passing
+    markdown: str = field(repr=False)
+    _changes: list[comparing.Change] = field(repr=False)
+
+    @property
+    def changes(self) -> "DataFrame":
+        """A row for each figure of either run."""
+        return frames.frame(map(_record, self._changes), CHANGE_COLUMNS)
+
+    def __bool__(self) -> bool:
+        return self.outcome == "pass"
+
+
+def _record(change: comparing.Change) -> frames.Record:
+    m = change.new or change.old
+    assert m
+    low, high = change.interval or (change.ratio, change.ratio)
+    return {
+        "scheme": m.scheme,
+        "variant": m.variant,
+        "platform": m.platform,
+        "compiler": m.compiler.name,
+        "operation": change.name,
+        "unit": m.unit if change.timed else "bytes",
+        "origin": m.origin if change.timed else "counted",
+        "before": change.before,
+        "after": change.after,
+        "ratio": change.ratio,
+        "low": low,
+        "high": high,
+        "verdict": change.verdict,
+    }
+
+
+def compare(
+    old: StrPath, new: StrPath, *, threshold: float = 3, allow_vanished: bool = False
+) -> Compared:
+    """Compare two stored runs, as `kemrig compare` does. `threshold` is in per cent.
+    A regression is a result, not an error; the result is true only for a pass."""
+    if not 0 <= threshold < math.inf:
+        raise UsageError(f"--threshold {threshold} is not a percentage", "write one such as 3")
+    with public_call():
+        before, after = store.load(as_path(old)), store.load(as_path(new))
+    found = comparing.compare(before, after, threshold / 100, allow_vanished)
+    markdown = changes.markdown(found)
+    return Compared(
+        found.outcome, found.exit_status, found.failures, found.doubts, markdown, found.changes
+    )
+
+
+def report(
+    *runs: Paths,
+    format: str = "md",
+    output: StrPath | None = None,
+    cited: Paths = (),
+    plots: StrPath | None = None,
+    workspace: StrPath | None = None,
+) -> str:
+    """The text of `kemrig report`, which is also written to `output` if that is given.
+    `plots` names a directory to write the plots in."""
+    if format not in FORMATS:
+        raise unknown_name("format", format, FORMATS)
+    with public_call():
+        cited_files = as_paths(cited)
+        paths = _paths(runs, workspace, required=not cited_files)
+        if cited_files and format.startswith("pqm4"):
+            raise UsageError(
+                "pqm4's layouts cannot mark a cited row", "drop --cited, or use md or csv"
+            )
+        inputs = [*paths, *cited_files]
+        if output:
+            outputs.check(as_path(output), inputs)
+        plot_formats: Sequence[str] = ["svg"] if format == "html" else []
+        if plots:
+            outputs.check_directory(as_path(plots))
+            plot_formats = PLOT_FORMATS
+
+        rows, drawings = _contents(paths, cited_files, plot_formats)
+        if plots:
+            _write_plots(drawings, as_path(plots), inputs)
+        rendered = _rendered(format, rows, drawings)
+        if output:
+            outputs.write(as_path(output), f"{rendered}\n".encode(errors="replace"), inputs)
+    return rendered
+
+
+def _contents(
+    runs: list[Path], cited_files: list[Path], plot_formats: Sequence[str]
+) -> tuple[Sequence[Row], "Sequence[Plot]"]:
+    quoted = read_cited(cited_files)
+    collection = Collection(map(store.load, runs), with_history=bool(plot_formats))
+    if not (rows := in_reading_order([*collection.rows(), *quoted])):
+        raise UsageError("these runs hold no figures", "make one with `kemrig bench`")
+    if not plot_formats:
+        return rows, []
+    from kemrig.reporting.plots import drawn  # slow to import
+
+    with _drawing:
+        return rows, drawn(rows, collection.history, plot_formats)
+
+
+def _rendered(form: str, rows: Sequence[Row], plots: "Sequence[Plot]") -> str:
+    plain = {"csv": tidy.csv, "pqm4-md": pqm4.as_markdown, "pqm4-csv": pqm4.as_csv}
+    if form in plain:
+        return plain[form](rows)
+    sections = contents.sections(rows)
+    if form == "html":
+        return page.html(sections, plots)
+    return latex.document(sections) if form == "tex" else text.markdown(sections)
+
+
+def _write_plots(plots: "Sequence[Plot]", directory: Path, inputs: Sequence[Path]) -> None:
+    files = {directory / f"{p.name}.{form}": data for p in plots for form, data in p.files.items()}
+    for path in files:
+        outputs.check(path, inputs)
+    for path, content in files.items():
+        outputs.write(path, content, inputs)
+    log.warning("wrote %d plots to %s", len(plots), directory)  # a line that lasts

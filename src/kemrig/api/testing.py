@@ -1,0 +1,128 @@
+"""test."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from kemrig.api import frames
+from kemrig.api.calls import (
+    Names,
+    StrPath,
+    as_names,
+    as_path,
+    concluded,
+    public_call,
+    seconds,
+    within,
+)
+from kemrig.api.selecting import Select, selected
+from kemrig.checks import junit as junit_xml
+from kemrig.checks.suite import CellResult, Options, Status, Suite
+from kemrig.core.errors import KemrigError
+from kemrig.core.workspace import Workspace
+from kemrig.plan import Selection, Skip, planned
+from kemrig.reporting import outputs
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+COLUMNS = (
+    *("scheme", "variant", "platform", "compiler", "flags", "sanitized"),
+    *("check", "status", "seconds", "message", "replay"),
+)
+
+
+@dataclass(frozen=True)
+class Tested:
+    results: list[CellResult]  # in the plan's order
+    skips: list[Skip]
+    errors: list[KemrigError]
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(verdict.status for result in self.results for verdict in result.verdicts)
+
+    @property
+    def failures(self) -> list[KemrigError]:
+        """What the verdicts hold against the run."""
+        failures = [
+            KemrigError(f"{result.cell} failed {verdict.check}: {verdict.message}", verdict.replay)
+            for result in self.results
+            for verdict in result.having("fail")
+        ]
+        if self.results and not failures and not self.counts["pass"]:
+            return [KemrigError("every check was skipped", "the column `message` says why")]
+        return failures
+
+
+def test(
+    schemes: Names = (),
+    *,
+    checks: Names = (),
+    matrix: bool = False,
+    deep: bool = False,
+    sanitize: bool = False,
+    seed: int = 1,
+    junit: StrPath | None = None,
+    shard: str = "1/1",
+    timeout: float = 120,
+    **select: Unpack[Select],
+) -> "DataFrame":
+    """Run the checks, as `kemrig test` does, and return a row for each check of each build.
+    A failed check raises PartialFailure, with that frame as its `results`."""
+    with public_call():
+        within("seed", seed, 0, math.inf)
+        options = Options(
+            as_names(checks), seed, deep, sanitize, seconds("timeout", timeout), shard
+        )
+        workspace, selection = selected(schemes, select)
+        path = as_path(junit) if junit else None
+        tested = run_tests(workspace, replace(selection, matrix=matrix), options, path)
+    records = [record for result in tested.results for record in _records(result)]
+    table = frames.frame(records, COLUMNS)
+    table.attrs = {"skips": [str(skip) for skip in tested.skips]}
+    return concluded(table, tested.failures + tested.errors)
+
+
+def _records(result: CellResult) -> list[frames.Record]:
+    variant, config = result.cell.variant, result.cell.config
+    build = {
+        "scheme": variant.scheme,
+        "variant": variant.name,
+        "platform": result.cell.platform.name,
+        "compiler": config.compiler.name,
+        "flags": config.flags,
+        "sanitized": config.instrument == "sanitize",
+    }
+    return [build | asdict(verdict) for verdict in result.verdicts]
+
+
+def run_tests(
+    workspace: Workspace,
+    selection: Selection,
+    options: Options,
+    junit: Path | None,
+    on_result: Callable[[CellResult], None] | None = None,
+) -> Tested:
+    """`on_result` is given each result as it finishes."""
+    if junit:
+        outputs.check(junit)
+    results = []
+    with planned(workspace, selection) as plan:
+        suite = Suite(plan, options)
+        for result in suite.results():
+            results.append(result)
+            if on_result:
+                on_result(result)
+    results.sort(key=lambda result: suite.cells.index(result.cell))
+    skips = [*plan.skips, *(result.dropped for result in results if result.dropped)]
+    errors = suite.errors(results)
+    if junit:
+        try:
+            outputs.write(junit, junit_xml.render(results, skips, errors))
+        except KemrigError as error:
+            errors.append(error)
+    return Tested(results, skips, errors)

@@ -1,0 +1,112 @@
+"""speed and bench."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from kemrig.api import frames
+from kemrig.api.calls import Names, StrPath, as_path, concluded, public_call, seconds, within
+from kemrig.api.selecting import Select, selected
+from kemrig.core.errors import KemrigError, UsageError
+from kemrig.core.values import MOST_ITERATIONS
+from kemrig.core.workspace import Workspace
+from kemrig.measuring.bench import Request, measure
+from kemrig.measuring.journal import Journal, resumable
+from kemrig.measuring.sampling import Policy
+from kemrig.plan import Selection, planned
+from kemrig.runs.store import Run, Source
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Measured:
+    run: Run
+    errors: list[KemrigError]
+    path: Path | None = None  # where the run is kept
+    resumable: bool = False  # then that is its journal
+
+
+def speed(
+    schemes: Names = (),
+    *,
+    iterations: int | None = None,
+    kernels: bool = False,
+    counter: str = "auto",
+    budget: float = 20,
+    keep_throttled: bool = False,
+    timeout: float = 120,
+    **select: Unpack[Select],
+) -> "DataFrame":
+    """Time variants, as `kemrig speed` does, and return a row for each figure."""
+    with public_call():
+        request = timing_request(counter, budget, timeout, iterations, keep_throttled)
+        measured = run_speed(*selected(schemes, select), replace(request, every_kernel=kernels))
+    return concluded(frames.figures([(measured.run, None)]), measured.errors)
+
+
+def bench(
+    schemes: Names = (),
+    *,
+    output: StrPath | None = None,
+    iterations: int | None = None,
+    speed: bool = True,
+    stack: bool = True,
+    hashing: bool = True,
+    size: bool = True,
+    fresh: bool = False,
+    counter: str = "auto",
+    budget: float = 20,
+    keep_throttled: bool = False,
+    timeout: float = 120,
+    **select: Unpack[Select],
+) -> "DataFrame":
+    """Measure everything and store the run, as `kemrig bench` does. Returns what `load` would:
+    the column `run` says where it is stored."""
+    with public_call():
+        request = timing_request(counter, budget, timeout, iterations, keep_throttled)
+        request = replace(request, speed=speed, stack=stack, hashing=hashing, size=size)
+        path = as_path(output) if output else None
+        measured = run_bench(*selected(schemes, select), request, path, fresh)
+    return concluded(frames.figures([(measured.run, measured.path)]), measured.errors)
+
+
+def timing_request(
+    counter: str,
+    budget: float,
+    timeout: float,
+    iterations: int | None = None,
+    keep_throttled: bool = False,
+) -> Request:
+    if iterations is not None:
+        within("iterations", iterations, 1, MOST_ITERATIONS)
+    policy = Policy(iterations, budget=seconds("budget", budget), keep_throttled=keep_throttled)
+    return Request(counter=counter, policy=policy, timeout=seconds("timeout", timeout))
+
+
+def run_speed(workspace: Workspace, selection: Selection, request: Request) -> Measured:
+    with planned(workspace, replace(selection, featured=True), timing=True) as plan:
+        run, shortfall = measure(plan, request, Journal(Source()))
+    return Measured(run, shortfall.errors)
+
+
+def run_bench(
+    workspace: Workspace, selection: Selection, request: Request, output: Path | None, fresh: bool
+) -> Measured:
+    if output and output.exists():
+        raise UsageError(f"{output} exists, and runs are never overwritten", "choose another name")
+    request = replace(request, every_kernel=True)
+    with (
+        planned(workspace, selection, timing=True) as plan,
+        resumable(workspace, (selection, request), fresh) as journal,
+    ):
+        run, shortfall = measure(plan, request, journal)
+        if not run.complete and (run.measurements or journal.earlier) and journal.suspend(run):
+            return Measured(run, shortfall.errors, journal.path, resumable=True)
+        # Even without a figure, compare and report need to learn of a variant that broke.
+        broken = any(gap.variant and gap.status != "skipped" for gap in run.gaps)
+        if not run.measurements and not broken:
+            return Measured(run, shortfall.errors)
+        path, refusals = journal.finish(run, workspace.results, output)
+        return Measured(run, shortfall.errors + refusals, path)

@@ -1,0 +1,172 @@
+"""Opens the selected platforms, and settles what runs on each."""
+
+import contextlib
+import itertools
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kemrig import platforms
+from kemrig.building import compilers
+from kemrig.core import process
+from kemrig.core.errors import BuildError, KemrigError, TargetError, UsageError, wholly_skipped
+from kemrig.core.values import Variant
+from kemrig.core.workspace import Workspace
+from kemrig.plan.cells import Cell, Skip, obstacle, platform_failure
+from kemrig.plan.selection import Selection, selected_builds, selected_configs, selected_entries
+from kemrig.platforms.base import Platform
+from kemrig.platforms.ssh.board import BuildingBoard
+from kemrig.runs.store import Gap
+from kemrig.variants.catalog import Catalog, Entry
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is found out later, by building and running, is kept by whoever finds it."""
+
+    selection: Selection
+    catalogs: Mapping[Workspace, Catalog]
+    cells: tuple[Cell, ...]
+    skips: tuple[Skip, ...]
+    errors: tuple[KemrigError, ...]  # each costs only its own cells
+    failed: tuple[Gap, ...]  # what those errors cost
+    unreached: tuple[str, ...]  # the platforms that did not open
+
+    @property
+    def named(self) -> set[str]:
+        """The schemes, variants, --impl's and platforms that were asked for by name."""
+        selection = self.selection
+        schemes = () if selection.exclude else selection.schemes
+        impls = [str(entry) for catalog in self.catalogs.values() for entry in catalog.given]
+        return {*schemes, *selection.variants, *impls, *selection.platforms, *selection.hosts}
+
+    def wholly_dropped(self, dropped: Sequence[Cell]) -> list[KemrigError]:
+        """What was asked for by name, and was too large wherever it was planned."""
+        kept = [cell for cell in self.cells if cell not in dropped]
+        lost = _names(dropped) - _names(kept)
+        return _unmet(self.named & lost, "try -o size, or -p emu-m4")
+
+
+@contextlib.contextmanager
+def planned(
+    workspace: Workspace,
+    selection: Selection,
+    timing: bool = False,
+    beside: Sequence[Workspace] = (),
+) -> Iterator[Plan]:
+    """The plan, with its platforms open. Every misspelling is found before any is contacted.
+
+    The same variants are selected from each checkout `beside` the workspace, to share its
+    platforms."""
+    catalogs = {each: Catalog(each, selection.impls) for each in (workspace, *beside)}
+    entries = {catalog: selected_entries(catalog, selection) for catalog in catalogs.values()}
+    schemes = list(dict.fromkeys(entry.scheme for found in entries.values() for entry in found))
+    builds = selected_builds(selection)
+    chosen = _choose_platforms(workspace, selection)
+
+    with contextlib.ExitStack() as stack:
+        for platform in chosen:
+            stack.callback(platform.close)
+        refusals = dict(process.parallel(_try_to_open, chosen, workers=len(chosen)))
+        errors: list[KemrigError] = []
+        failed: list[Gap] = []
+        for platform in chosen:
+            if refusal := refusals[platform]:
+                errors.append(refusal)
+                failed += [platform_failure(platform, scheme, refusal) for scheme in schemes]
+        variants, broken = _describe(entries)
+        for entry, error in broken:
+            errors.append(error)
+            failed.append(
+                Gap(scheme=entry.scheme, variant=entry.name, status="failed", reason=error.cause)
+            )
+
+        cells, skips, unreached = [], [], []
+        for platform in chosen:
+            if refusals[platform]:
+                unreached.append(platform.name)
+                continue
+            configs = selected_configs(platform, selection, builds)
+            for variant in variants:
+                if reason := obstacle(variant, platform, timing):
+                    skips.append(Skip(variant, platform.name, reason))
+                else:
+                    cells += [Cell(variant, platform, config) for config in configs]
+        plan = Plan(
+            selection,
+            catalogs,
+            cells=tuple(cells),
+            skips=tuple(skips),
+            errors=tuple(errors),
+            failed=tuple(failed),
+            unreached=tuple(unreached),
+        )
+        yield _insisting_on_named(plan, schemes)
+
+
+def _choose_platforms(workspace: Workspace, selection: Selection) -> list[Platform]:
+    chosen = platforms.choose(
+        workspace,
+        list(selection.platforms),
+        list(selection.hosts),
+        selection.build_on_board,
+        selection.uart,
+    )
+    for platform, name in itertools.product(chosen, selection.compilers):
+        if not isinstance(platform, BuildingBoard):
+            compilers.require_known(name)
+    return chosen
+
+
+def _try_to_open(platform: Platform) -> TargetError | None:
+    if platform.is_board:
+        log.info("connecting to %s", platform.name)
+    try:
+        platform.open()
+    except TargetError as error:
+        return error
+    return None
+
+
+def _describe(
+    entries: Mapping[Catalog, list[Entry]],
+) -> tuple[list[Variant], list[tuple[Entry, BuildError]]]:
+    """The variants that Make can read, and the rest."""
+    variants, broken = [], []
+    for catalog, found in entries.items():
+        for entry in found:
+            try:
+                variants.append(catalog.describe(entry))
+            except BuildError as error:
+                broken.append((entry, error))
+    return variants, broken
+
+
+def _insisting_on_named(plan: Plan, schemes_with_variants: list[str]) -> Plan:
+    """A skip is no pass: what was asked for by name has to run somewhere."""
+    hint = "choose another platform with -p; `kemrig doctor` lists them"
+    if not plan.cells and not plan.errors:
+        raise UsageError("\n".join(["nothing selected can run:", *map(str, plan.skips)]), hint)
+    skipped = {name for skip in plan.skips for name in _names_of(skip.variant, skip.platform)}
+    unmet = _unmet(plan.named & (skipped - _names(plan.cells)), hint)
+    if not plan.selection.exclude:
+        unmet += _unmet(
+            set(plan.selection.schemes) - set(schemes_with_variants),
+            "no --variant names one of its own; `kemrig list` shows them",
+        )
+    return replace(plan, errors=(*plan.errors, *unmet))
+
+
+def _unmet(names: set[str], hint: str) -> list[KemrigError]:
+    return [wholly_skipped(f"'{name}'", hint) for name in sorted(names)]
+
+
+def _names(cells: Iterable[Cell]) -> set[str]:
+    return {name for cell in cells for name in _names_of(cell.variant, cell.platform.name)}
+
+
+def _names_of(variant: Variant, platform: str) -> set[str]:
+    """Each name under which a user can ask for this variant on this platform."""
+    return {variant.scheme, variant.name, str(variant), platform}
