@@ -1,10 +1,12 @@
 """Runs an image as a guest on a core, under an observer and a deadline."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar, get_args
 
+from kemrig.core import process
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.emulator import divergence, library
 from kemrig.emulator.aarch64.instruction_set import AArch64
@@ -89,7 +91,10 @@ def _supervise(work: Callable[[], _Result], guests: Sequence[Guest], timeout: fl
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)
         try:
-            wait([future], timeout)
+            deadline = time.monotonic() + timeout
+            while not future.done() and (left := deadline - time.monotonic()) > 0:
+                process.check_cancelled()
+                wait([future], min(left, process.CANCEL_POLL))
         finally:
             while not future.done():
                 for guest in guests:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
+from kemrig.core import process
 from kemrig.core.errors import TargetError
 
 log = logging.getLogger(__name__)
@@ -87,6 +88,7 @@ class MachineLock(ABC):
     def _wait(self, succeeds: Callable[[], bool], started: float, timeout: float) -> None:
         mentioned = False
         while not succeeds():
+            process.check_cancelled()
             waited = time.monotonic() - started
             if waited > timeout:
                 raise Locked(

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kemrig.core import process
 from kemrig.core.capture import Capture
 from kemrig.core.errors import DoesNotFit
 from kemrig.platforms.base import Transcript
@@ -86,6 +87,7 @@ class Link:
         self._received.clear()
 
     def _read(self) -> None:
+        process.check_cancelled()
         self._received += self._port.read(self._port.in_waiting or 1)
 
     def await_runner(self, timeout: float) -> bool:
