@@ -34,6 +34,7 @@ def make_variables(variant: Variant, config: Config) -> dict[str, str]:
     variables = {
         **make.names(variant.scheme, variant.name),
         **config.compiler.variables,
+        "PRIMITIVE": variant.primitive,
         "TARGET": config.compiler.target,
         "OPT": config.opt,
         "LTO": "1" if config.lto else "",

@@ -66,7 +66,8 @@ class Workspace:
         if self.tree != TREE:
             build_tree = self.build / f"tree-{short_digest(self.tree)}"
         try:
-            for name in ("common", "crypto_kem", "families", "mk"):
+            schemes = [path.name for path in self.tree.glob("crypto_*")]  # one for each primitive
+            for name in ("common", "families", "mk", *schemes):
                 point(build_tree / name, self.tree / name)
         except OSError as error:
             raise UsageError(

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kemrig import primitives
 from kemrig.building import make
 from kemrig.core import git
 from kemrig.core.errors import BuildError, UsageError, unknown_name
 from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace, plain_name, point, short_digest
+from kemrig.primitives.primitive import Primitive
 from kemrig.variants import dropin
 
 REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
@@ -24,6 +26,7 @@ class Entry:
     name: str
     directory: Path
     root: Path  # the C tree or the workspace that holds it; for --impl, the directory itself
+    primitive: Primitive = primitives.DEFAULT
 
     def __str__(self) -> str:
         return f"{self.scheme}/{self.name}"
@@ -60,11 +63,15 @@ class Catalog:
     def __init__(self, workspace: Workspace, impls: Iterable[str] = ()) -> None:
         self.workspace = workspace
         found = {
-            (scheme.name, directory.name): Entry(scheme.name, directory.name, directory, root)
+            (scheme.name, directory.name): Entry(
+                scheme.name, directory.name, directory, root, primitive
+            )
             for root in (workspace.tree, workspace.root)
-            for scheme in _subdirectories(root / "crypto_kem")
+            for primitive in primitives.PRIMITIVES.values()
+            for scheme in _subdirectories(root / primitive.directory)
             for directory in _subdirectories(scheme)
         }
+        primitive_of = {entry.scheme: entry.primitive for entry in found.values()}
         self.given: list[Entry] = []
         for entry in map(_given_entry, impls):
             name = entry.name
@@ -72,7 +79,8 @@ class Catalog:
                 if found.get((entry.scheme, name), entry).directory == entry.directory:
                     break
                 name = f"{parent.name}-{name}"
-            found[entry.scheme, name] = replace(entry, name=name)
+            primitive = primitive_of.get(entry.scheme, entry.primitive)
+            found[entry.scheme, name] = replace(entry, name=name, primitive=primitive)
             self.given.append(found[entry.scheme, name])
         self.entries = sorted(found.values(), key=lambda e: reading_order(e.scheme, e.name))
         self.schemes = list(dict.fromkeys(entry.scheme for entry in self.entries))
@@ -80,12 +88,13 @@ class Catalog:
         self._revisions: dict[Path, git.GitState] = {}
 
     def is_built_in(self, entry: Entry) -> bool:
-        return entry.directory == self._built_in(entry.scheme, entry.name).directory
+        return entry.directory == self._built_in(entry, entry.name).directory
 
-    def _built_in(self, scheme: str, name: str) -> Entry:
-        """It need not exist."""
+    def _built_in(self, sibling: Entry, name: str) -> Entry:
+        """Our own variant of this name, for the same scheme. It need not exist."""
         tree = self.workspace.tree
-        return Entry(scheme, name, tree / "crypto_kem" / scheme / name, tree)
+        directory = tree / sibling.primitive.directory / sibling.scheme / name
+        return replace(sibling, name=name, directory=directory, root=tree)
 
     def find(self, scheme: str, name: str) -> Entry:
         if scheme not in self.schemes:
@@ -128,6 +137,7 @@ class Catalog:
                 facts,
                 self.workspace,
                 self._revision(entry.root),
+                entry.primitive.name,
             )
             self._described[entry] = variant
         return self._described[entry]
@@ -142,22 +152,22 @@ class Catalog:
         """Link the directory into the build tree, and return the path of its Makefile there."""
         plain = f"{plain_name(entry.scheme)}/{plain_name(entry.name)}"
         if self.is_built_in(entry) and _is_ours(entry.directory) and plain == str(entry):
-            return f"crypto_kem/{entry}/Makefile"
+            return f"{entry.primitive.directory}/{entry}/Makefile"
         build_tree = self.workspace.build_tree
         name = plain_name(entry.name)
-        scheme_file = self.workspace.root / "crypto_kem" / entry.scheme / "scheme.mk"
+        scheme_file = self.workspace.root / entry.primitive.directory / entry.scheme / "scheme.mk"
         if _is_ours(entry.directory):
             linked = build_tree / "external" / short_digest(entry.scheme, entry.directory) / name
             point(linked, entry.directory)
         else:
-            mirror = dropin.mirror_of(entry.directory, entry.scheme, self._family(entry.scheme))
+            mirror = dropin.mirror_of(entry.directory, entry.scheme, self._family(entry))
             linked = mirror.write(build_tree / "external", name, entry.scheme)
         point(linked.parent / "scheme.mk", scheme_file)
         return str((linked / "Makefile").relative_to(build_tree))
 
-    def _family(self, scheme: str) -> Mapping[str, str]:
+    def _family(self, entry: Entry) -> Mapping[str, str]:
         """What our own reference says about a scheme, if we have one."""
-        ours = self._built_in(scheme, "ref")
+        ours = self._built_in(entry, "ref")
         return self.describe(ours).facts if _is_ours(ours.directory) else {}
 
 

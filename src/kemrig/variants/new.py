@@ -22,7 +22,8 @@ def create(workspace: Workspace, scheme: str, name: str, source: str, slot: str 
     """Returns the file to edit."""
     catalog = Catalog(workspace)
     entry = catalog.find(scheme, source)
-    directory = workspace.root / "crypto_kem" / scheme / name
+    schemes = workspace.root / entry.primitive.directory
+    directory = schemes / scheme / name
     _require_free(catalog, scheme, name, directory)
     parent = catalog.describe(entry)
     slot = _chosen_slot(parent, slot)
@@ -31,7 +32,7 @@ def create(workspace: Workspace, scheme: str, name: str, source: str, slot: str 
     makefile = _makefile(parent, slot, list(files), in_checkout)
 
     if not in_checkout:
-        _link_to_tree(workspace.root / "crypto_kem" / LINK_NAME, workspace.tree)
+        _link_to_tree(schemes / LINK_NAME, workspace.tree)
     directory.mkdir(parents=True)
     try:
         for file, text in (files | {"Makefile": makefile}).items():
