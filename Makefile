@@ -14,6 +14,7 @@ lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	@echo clang-format --dry-run && $(BIN)/clang-format --dry-run -Werror $(C_FILES)
 	@if command -v actionlint >/dev/null; then echo actionlint && actionlint $(WORKFLOWS); \
 	elif test -x $(BIN)/actionlint || GOBIN="$$PWD/$(BIN)" go install $(ACTIONLINT); then \
