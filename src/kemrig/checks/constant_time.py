@@ -39,6 +39,8 @@ def constant_time(subject: Subject) -> None:
         for other in others:
             if digests[other] != digests[first]:
                 job = job_for(cases[: other + 1], spans=True).encode()
-                at = emulator.first_divergence(runner.image.path, job, runner.timeout, first, other)
+                at = emulator.first_divergence(
+                    runner.image.path, job, runner.timeout, first, other, core=tracer.model
+                )
                 where = emulator.Location(at.function, at.file, at.line)
                 raise leak(_WHAT[at.kind], where, f"{cases[first]}, against {cases[other]}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from kemrig.building.build import build
+from kemrig.building.compilers import ARMV7EM, m4_flags
 from kemrig.core.errors import UsageError
 from kemrig.core.values import Config, Variant
 from kemrig.core.workspace import TREE, Workspace, write_atomically
@@ -122,8 +123,8 @@ def _platform_for(variant: Variant) -> Platform:
 
 def _flags(variant: Variant) -> str:
     flags = ["-O3", *variant.words("NEEDED_FLAGS")]
-    if variant.facts["ARCH"] == "cortex-m4":
-        flags.append("-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16")
+    if variant.facts["ARCH"] == ARMV7EM:
+        flags.append(m4_flags())
     return " ".join(flags)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
+from kemrig.building.compilers import ARMV7EM
 from kemrig.core.workspace import TREE
 from kemrig.variants.dropin.survey import Survey
 from kemrig.variants.dropin.text import read
@@ -11,7 +12,7 @@ from kemrig.variants.dropin.text import read
 _SIGNS = {
     "x86_64": r"[<\"](?:[a-z]mm|x86)intrin\.h|%[xyz]mm\d|%r[sd]i\b|\.intel_syntax",
     "aarch64": r"[<\"]arm_neon\.h|\bv\d+\.(?:16[bB]|8[hH]|4[sS]|2[dD])\b|\b(?:ldp|stp)\s+[xdq]\d",
-    "cortex-m4": r"\.thumb\b|\.syntax\s+unified|\.cpu\s+cortex-m|\b(?:smlabb|pkhbt|uadd16)\b",
+    ARMV7EM: r"\.thumb\b|\.syntax\s+unified|\.cpu\s+cortex-m|\b(?:smlabb|pkhbt|uadd16)\b",
 }
 _SUPERCOP_NAMES = {"amd64": "x86_64", "aarch64": "aarch64"}
 
