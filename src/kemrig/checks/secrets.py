@@ -8,9 +8,14 @@ from kemrig.checks.subject import Finding, Subject
 from kemrig.runner.calls import Case, Outcome
 
 
-def leak(what: str, where: object, evidence: str) -> Finding:
+def chain(where: object, callers: Sequence[object]) -> str:
+    """A place in the code, then the calls that led there, innermost first."""
+    return "\n".join([str(where), *(f"  called from {caller}" for caller in callers)])
+
+
+def leak(what: str, where: object, evidence: str, callers: Sequence[object] = ()) -> Finding:
     return Finding(
-        f"{what} depends on a secret, in {where}\n"
+        f"{what} depends on a secret, in {chain(where, callers)}\n"
         f"({evidence}; if the value is public, pass it to declassify() from ct.h)"
     )
 
