@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from kemrig.building.compilers import m4_flags
 from tools.layout import ROOT, common_path, described, find
 from tools.ranges import avx2, neon, thumb
 
@@ -37,7 +38,7 @@ CFLAGS = (
     "-Werror=incompatible-pointer-types",
 )
 M4_TOOLS = "arm-none-eabi-"
-M4_FLAGS = ("-g", "-mcpu=cortex-m4", "-mfloat-abi=hard", "-nostdlib", "-Wl,-Ttext=0,--entry=0")
+M4_FLAGS = ("-g", *m4_flags().split(), "-nostdlib", "-Wl,-Ttext=0,--entry=0")
 # These let the runtime see each stage begin, and each read of memory that bypasses the intrinsics.
 HOOKS = (
     "-finstrument-functions",
