@@ -59,6 +59,17 @@ void command_put(void)
     wire_bytes(b->bytes, b->size);
 }
 
+/* patch INDEX OFFSET LENGTH HEX */
+void command_patch(void)
+{
+    struct buffer *b = read_buffer();
+    uint64_t offset = wire_number();
+    uint64_t length = wire_number();
+    if (offset > b->size || length > b->size - offset)
+        wire_refuse("a patch lies outside its buffer");
+    wire_bytes(b->bytes + offset, length);
+}
+
 /* fill INDEX BYTE */
 void command_fill(void)
 {
@@ -82,6 +93,13 @@ void command_secret(void)
     struct buffer *b = read_buffer();
     size_t offset = wire_number();
     mark_secret(b->bytes + offset, wire_number());
+}
+
+const uint8_t *read_contents(size_t *size)
+{
+    struct buffer *b = read_buffer();
+    *size = b->size;
+    return b->bytes;
 }
 
 /* SYMBOL COUNT INDEX... */

@@ -40,9 +40,10 @@ struct call {
     void *arguments[MOST_ARGUMENTS];
 };
 struct call read_call(void);
+const uint8_t *read_contents(size_t *size); /* of the buffer that the job names next */
 uint64_t overrun_buffers(void); /* a bit for each buffer that was written outside its bounds */
 void command_buffer(void), command_value(void), command_put(void), command_fill(void);
-void command_get(void), command_secret(void);
+void command_patch(void), command_get(void), command_secret(void);
 
 /* generators.c: randombytes. */
 void command_random(void);
@@ -61,6 +62,9 @@ void command_division(void), command_divisions(void);
 /* calls.c and timing.c */
 void command_call(void), command_watch(void);
 void command_pin(void), command_counter(void), command_time(void);
+
+/* tallies.c */
+void command_tally(void), command_digest(void), command_tallies(void);
 
 /* stack.c */
 uint8_t *watched_stack_top(void);

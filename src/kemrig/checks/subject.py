@@ -12,6 +12,7 @@ from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace
 from kemrig.plan import Cell
 from kemrig.primitives.operations import Operand, Operation
+from kemrig.runner.bulk import Tally
 from kemrig.runner.calls import Case, Outcome, call
 from kemrig.runner.protocol import Runner
 
@@ -32,6 +33,8 @@ class NotApplicable(Exception):
 class Reference:
     variant: Variant
     runner: Runner
+    # To jobs of checks/bulk.py, by their hash.
+    answers: dict[bytes, list[Tally]] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Subject:
     deep: bool
     seen: list[Outcome] = field(default_factory=list)  # every call that any check has made
     notes: list[str] = field(default_factory=list)  # what a reader of the verdicts should know
+    instructions: dict[str, int] = field(default_factory=dict)  # that checks/cost.py has counted
 
     @property
     def watched(self) -> bool:

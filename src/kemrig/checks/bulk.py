@@ -1,0 +1,69 @@
+"""Many calls at once, and their comparison with the reference."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+from kemrig.checks.subject import Finding, Subject
+from kemrig.runner import bulk
+from kemrig.runner.bulk import Tally
+from kemrig.runner.calls import Case
+
+_CALLS_PER_EXECUTION = 1000  # keeps the longest run within the timeout
+
+
+def tally(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
+    """The statuses and digests that the build under test gives."""
+    tallies = [one for part in _parts(cases) for one in bulk.tally(subject.runner, part)]
+    for one in tallies:
+        if one.overrun:
+            raise Finding(f"{one.case} writes outside {one.overrun[0]}")
+    return tallies
+
+
+def tally_reference(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
+    """Those that the reference gives. The cells of a run share its answers."""
+    reference = subject.require_same_sizes()
+    tallies = []
+    for part in _parts(cases):
+        key = hashlib.sha256(bulk.job_for(part).encode()).digest()
+        if key not in reference.answers:
+            reference.answers[key] = bulk.tally(reference.runner, part)
+        tallies += reference.answers[key]
+    return tallies
+
+
+def compare(subject: Subject, cases: Sequence[Case], got: Sequence[Tally] | None = None) -> None:
+    """As Subject.compare. The first call that differs is made again, to say how."""
+    theirs = tally_reference(subject, cases)
+    ours = got or tally(subject, cases)
+    differing = [i for i in range(len(cases)) if not ours[i].agrees_with(theirs[i])]
+    if not differing:
+        return
+    count = f"{len(differing):,} of {len(cases):,} calls differ"
+    try:
+        subject.compare(bulk.leading_to(cases, differing[0]))
+    except Finding as finding:
+        raise Finding(f"{finding}\n{count}") from None
+    raise Finding(
+        f"{cases[differing[0]]} differs from {subject.require_same_sizes().variant.name} only "
+        f"after other calls: the code keeps state, or changes its inputs\n{count}"
+    )
+
+
+def _parts(cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
+    """Cuts only where no later case needs what an earlier one left."""
+    cuts = []
+    needed: set[str] = set()
+    for index in reversed(range(len(cases))):
+        case = cases[index]
+        given = {o.name for o in case.operation.operands if o.is_output} | case.inputs.keys()
+        needed = needed - given | bulk.inherited(case)
+        if not needed:
+            cuts.append(index)
+    start = 0
+    for cut in reversed(cuts):
+        if cut - start >= _CALLS_PER_EXECUTION:
+            yield cases[start:cut]
+            start = cut
+    if cases:
+        yield cases[start:]
