@@ -1,4 +1,4 @@
-/* The runner's randombytes. Neither generator is fit for real keys, and no library links them. */
+/* The runner's randombytes. No generator here is fit for real keys, and no library links them. */
 #include <string.h>
 
 #include "aes.h"
@@ -77,6 +77,68 @@ static void pool_generate(uint8_t *out, size_t length)
     }
 }
 
+/* Bytes that are fixed beforehand, and served as one stream however the requests are split: those
+ * that the job gives, or the DRBG's answers to a list of requests. They wait in the pool. */
+enum { MOST_RUNS = 64 };
+static struct {
+    size_t used, length;
+    uint32_t pieces[MOST_RUNS][2]; /* (length, times) of the requests for the DRBG */
+    size_t run, run_count;
+} fixed;
+
+static bool next_piece(void)
+{
+    while (fixed.run < fixed.run_count && fixed.pieces[fixed.run][1] == 0)
+        fixed.run++;
+    if (fixed.run == fixed.run_count)
+        return false;
+    fixed.pieces[fixed.run][1]--;
+    fixed.used = 0;
+    fixed.length = fixed.pieces[fixed.run][0];
+    drbg_generate((uint8_t *)pool, fixed.length);
+    return true;
+}
+
+static void fixed_generate(uint8_t *out, size_t length)
+{
+    while (length > 0) {
+        if (fixed.used == fixed.length && !next_piece()) {
+            pool_used = sizeof pool; /* code that wants more gets fresh cheap bytes */
+            pool_generate(out, length);
+            return;
+        }
+        size_t part = length < fixed.length - fixed.used ? length : fixed.length - fixed.used;
+        memcpy(out, (uint8_t *)pool + fixed.used, part);
+        fixed.used += part;
+        out += part;
+        length -= part;
+    }
+}
+
+static uint32_t read_at_most(size_t limit)
+{
+    uint64_t number = wire_number();
+    if (number > limit)
+        wire_refuse("too many fixed bytes");
+    return (uint32_t)number;
+}
+
+static void read_fixed(bool in_pieces)
+{
+    memset(&fixed, 0, sizeof fixed);
+    pool_used = 0; /* so that the pool is not refilled */
+    if (!in_pieces) {
+        fixed.length = read_at_most(sizeof pool);
+        wire_bytes((uint8_t *)pool, fixed.length);
+        return;
+    }
+    fixed.run_count = read_at_most(MOST_RUNS);
+    for (size_t i = 0; i < fixed.run_count; i++) {
+        fixed.pieces[i][0] = read_at_most(sizeof pool);
+        fixed.pieces[i][1] = read_at_most(UINT32_MAX);
+    }
+}
+
 static struct {
     void (*generate)(uint8_t *, size_t);
     uint64_t wordwise_length; /* requests of this length are served four bytes at a time */
@@ -84,7 +146,6 @@ static struct {
     bool secret;
 } source = {.generate = pool_generate};
 
-enum { MOST_RUNS = 64 };
 static uint64_t runs[2 * MOST_RUNS]; /* (length, times) for the requests of this call */
 static size_t run_count;
 static uint64_t requests;
@@ -125,8 +186,8 @@ void record_draws(void)
     record_numbers("draws", runs, 2 * run_count);
 }
 
-/* random cheap SEED | inverted | drbg HEX | wordwise LENGTH | fail REQUEST | secret | seed (reports
- * 48 bytes)
+/* random cheap SEED | inverted | drbg HEX | wordwise LENGTH | given LENGTH HEX
+ *      | pieces COUNT (LENGTH TIMES)... | fail REQUEST | secret | seed (reports 48 bytes)
  */
 void command_random(void)
 {
@@ -144,6 +205,9 @@ void command_random(void)
         source.generate = drbg_generate;
         wire_bytes(seed, sizeof seed);
         drbg_seed(seed);
+    } else if (strcmp(word, "given") == 0 || strcmp(word, "pieces") == 0) {
+        source.generate = fixed_generate;
+        read_fixed(strcmp(word, "pieces") == 0);
     } else if (strcmp(word, "wordwise") == 0) {
         source.wordwise_length = wire_number();
     } else if (strcmp(word, "fail") == 0) {

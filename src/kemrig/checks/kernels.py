@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kemrig.checks.subject import NotApplicable, Reference, Subject
 from kemrig.primitives.kernels import kernels as kernels_of
 from kemrig.primitives.operations import Operand, Operation
-from kemrig.runner.calls import Case, Outcome
+from kemrig.runner.calls import Case, Outcome, call
 from kemrig.runner.protocol import Placement
 
 Values = NDArray[np.int64]
@@ -20,6 +20,7 @@ _PERIODS = (3, 4, 16, 17, 48, 96)  # those that the transforms' stages add up in
 _DRAWN_CASES = 3  # besides one for each pattern
 _SLOW_CASES = 6  # in all, for the variant's SLOW_KERNELS
 _DEEP_FACTOR = 8
+_COEFFICIENT_BYTES = 2  # in every family, the 16-bit operands are polynomials modulo q
 _EXTREMES = ("all highest", "all lowest", "alternating")
 
 
@@ -80,6 +81,34 @@ def _with_zero_padding(outcome: Outcome) -> Outcome:
     return replace(outcome, buffers={**outcome.buffers, **cleared})
 
 
+def _reduced_like(outcome: Outcome, theirs: Outcome, modulus: int) -> Outcome:
+    """Nor need others' kernels reduce. A coefficient that is congruent counts as equal."""
+    buffers = dict(outcome.buffers)
+    for operand in outcome.case.operation.operands:
+        if operand.is_output and operand.width == _COEFFICIENT_BYTES:
+            ours, wanted = (
+                np.frombuffer(each[operand.name], operand.element).astype(np.int64)
+                for each in (outcome, theirs)
+            )
+            congruent = (ours - wanted) % modulus == 0
+            buffers[operand.name] = operand.pack(np.where(congruent, wanted, ours))
+    return replace(outcome, buffers=buffers)
+
+
+def _as_a_drop_in(subject: Subject, cases: list[Case], outcomes: list[Outcome]) -> list[Outcome]:
+    outcomes = list(map(_with_zero_padding, outcomes))
+    reference = subject.require_same_sizes()
+    if not reference.variant.facts.get("MODULUS"):
+        return outcomes
+    modulus = int(reference.variant.facts["MODULUS"])
+    pairs = zip(outcomes, call(reference.runner, cases), strict=True)
+    reduced = [_reduced_like(ours, theirs, modulus) for ours, theirs in pairs]
+    if any(a.buffers != b.buffers for a, b in zip(outcomes, reduced, strict=True)):
+        name = cases[0].operation.name
+        subject.note(f"{name} leaves coefficients unreduced, so it is compared modulo {modulus}")
+    return reduced
+
+
 def kernels(subject: Subject) -> None:
     declared = kernels_of(subject.cell.variant)
     if not declared:
@@ -96,10 +125,11 @@ def kernels(subject: Subject) -> None:
         subject.call(cases)
     for cases in compared:
         outcomes = subject.call(cases)
-        if subject.cell.variant.words("DROP_IN"):
-            outcomes = list(map(_with_zero_padding, outcomes))
         theirs = known[replace(cases[0].operation, symbol="")]
-        subject.compare([replace(case, operation=theirs) for case in cases], outcomes)
+        their_cases = [replace(case, operation=theirs) for case in cases]
+        if subject.cell.variant.words("DROP_IN"):
+            outcomes = _as_a_drop_in(subject, their_cases, outcomes)
+        subject.compare(their_cases, outcomes)
     if not compared:
         subject.require_same_sizes()
         raise NotApplicable("the reference declares none of its kernels")

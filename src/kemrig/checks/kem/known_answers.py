@@ -1,83 +1,135 @@
-"""NIST's known-answer procedure, against the digests in scheme.mk."""
+"""Answers from outside: the digests in scheme.mk or META.yml, and files of vectors.
 
-import hashlib
+A pass means that at least one of them has confirmed the build's bytes."""
+
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NoReturn
 
 from kemrig.checks.inputs import altered
+from kemrig.checks.kem import drawing as draw
+from kemrig.checks.kem.drawing import Drawing
+from kemrig.checks.kem.vector_files import check_file
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
+from kemrig.checks.vectors import schemes
+from kemrig.checks.vectors.values import record_text, sha256
 from kemrig.runner.calls import Case, Outcome
-from kemrig.runner.protocol import Job, Runner
 
 _BATCH = 10  # counts in one execution
 
 
-def nist_seeds(runner: Runner, count: int) -> list[bytes]:
-    job = Job()
-    job.add("random drbg", bytes(range(48)).hex())
-    for _ in range(count):
-        job.add("random seed")
-    return [bytes.fromhex(record["hex"]) for record in runner.run(job).records]
-
-
-def _cases(subject: Subject, count: int, seed: bytes, wordwise: int) -> list[Case]:
-    keypair, enc, _ = subject.operations
-    start = (f"random drbg {seed.hex()}", f"random wordwise {wordwise}")
-    label = f"of known answer {count}"
-    return [Case(keypair, label, seed=None, before=start), Case(enc, label, seed=None)]
-
-
-def _record(count: int, seed: bytes, keys: Outcome, sent: Outcome) -> str:
-    fields = {"seed": seed} | keys.outputs | sent.outputs
-    lines = (f"{name} = {value.hex().upper()}\n" for name, value in fields.items())
-    return f"count = {count}\n" + "".join(lines)
-
-
-def _sha256(content: str | bytes) -> str:
-    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
-
-
 def known_answers(subject: Subject) -> None:
+    variant = subject.cell.variant
+    matches, left_out = subject.vectors.fitting(variant, subject.runner.sizes)
+    for reason in left_out:
+        subject.note(f"not used: {reason}")
+    confirmed = bool(variant.facts.get("KAT"))
+    failures = []
+    try:
+        if confirmed:
+            _digests(subject)
+    except Finding as finding:
+        failures.append(str(finding))
+    for match in matches:
+        try:
+            confirmed |= check_file(subject, match)
+        except Finding as finding:
+            failures.append(str(finding))
+    if failures:
+        raise Finding("\n".join(failures))
+    if not confirmed:
+        raise NotApplicable("the scheme has no KAT digest in a scheme.mk, and no --vectors file")
+
+
+def _cases(subject: Subject, drawing: Drawing, count: int, seed: bytes) -> list[Case]:
+    return draw.exchange(subject, drawing, f"of known answer {count}", seed)
+
+
+def _digest(seed: bytes, outcomes: Sequence[Outcome]) -> str:
+    return sha256(record_text(0, draw.values_of(seed, *outcomes)))
+
+
+def _digests(subject: Subject) -> None:
     facts = subject.cell.variant.facts
-    if not facts.get("KAT"):
-        raise NotApplicable("the scheme has no KAT digest in a scheme.mk")
-    seeds = nist_seeds(subject.runner, 100 if subject.deep else 1)
-    cases = _cases(subject, 0, seeds[0], wordwise=0)
-    keys, sent = subject.call(cases)
-    digest = _sha256(_record(0, seeds[0], keys, sent))
-    draws_words = digest == facts.get("WORDWISE_KAT")
-    if digest != facts["KAT"] and not draws_words:
-        _explain(subject, cases, [keys, sent], f"the digest is {digest}, not {facts['KAT']}")
+    seeds = draw.seeds(subject, 100 if subject.deep else 1)
+    drawing, (keys, sent) = _first_answer(subject, seeds[0])
+    draws_words = _digest(seeds[0], [keys, sent]) != facts["KAT"]
 
     if not draws_words:
-        _rejection_answers(subject, seeds[0], keys["sk"], sent["ct"])
+        _rejection_answers(subject, drawing, seeds[0], keys["sk"], sent["ct"])
     if subject.deep:
-        _hundred(subject, seeds, "WORDWISE_KAT100" if draws_words else "KAT100", wordwise=0)
-    if subject.deep and facts.get("WORDWISE_LENGTH") and not draws_words:
+        _hundred(subject, drawing, seeds, "WORDWISE_KAT100" if draws_words else "KAT100")
+    if subject.deep and draw.word_length(subject) and not draws_words:
         # The official files come from code that draws each word alone. Serve requests that way.
-        wordwise = int(facts["WORDWISE_LENGTH"])
-        outcomes = subject.call(_cases(subject, 0, seeds[0], wordwise))
-        if _sha256(_record(0, seeds[0], *outcomes)) != facts["WORDWISE_KAT"]:
+        drawing = replace(drawing, wordwise=draw.word_length(subject))
+        outcomes = draw.run(subject, drawing, _cases(subject, drawing, 0, seeds[0]))
+        if _digest(seeds[0], outcomes) != facts["WORDWISE_KAT"]:
             raise Finding("with four-byte draws, the digest is not WORDWISE_KAT")
-        _hundred(subject, seeds, "WORDWISE_KAT100", wordwise)
+        _hundred(subject, drawing, seeds, "WORDWISE_KAT100")
+    if drawing.borrowed:
+        draw.note_borrowing(subject)
 
 
-def _hundred(subject: Subject, seeds: list[bytes], key: str, wordwise: int) -> None:
+def _first_answer(subject: Subject, seed: bytes) -> tuple[Drawing, list[Outcome]]:
+    """Count 0, and the way of drawing under which the build gives it."""
+    facts = subject.cell.variant.facts
+    wanted = (facts["KAT"], facts.get("WORDWISE_KAT"))
+    drawing = draw.usual(subject)
+    cases = _cases(subject, drawing, 0, seed)
+    outcomes = subject.call(cases)
+    digest = _digest(seed, outcomes)
+    if digest in wanted:
+        return drawing, outcomes
+
+    theirs = draw.of_reference(subject, cases) if drawing.generator == "nist" else None
+    if theirs and _digest(seed, theirs) in wanted:
+        borrowing = replace(drawing, borrowed=True)
+        borrowed = draw.run(subject, borrowing, cases)
+        if _digest(seed, borrowed) in wanted:
+            return borrowing, borrowed
+    else:
+        borrowed = outcomes
+    summary = f"the digest is {digest}, not {facts['KAT']}"
+    if scheme := _other_scheme(subject, seed, outcomes):
+        raise Finding(
+            f"{summary}\nIt gives the known answer of {scheme}, so file it under that scheme"
+        )
+    _explain(subject, cases, borrowed, summary)
+
+
+def _other_scheme(subject: Subject, seed: bytes, outcomes: Sequence[Outcome]) -> str | None:
+    """ML-KEM's answers come from one request for both seeds, and Kyber's from one for each."""
+    digests = [_digest(seed, outcomes)]
+    keys, sent = outcomes
+    if sum(length * times for length, times in keys.draws) == 64:
+        for draws in ([(64, 1)], [(32, 2)]):
+            cases = [draw.in_pieces(keys.case, draws), draw.in_pieces(sent.case, sent.draws)]
+            digests.append(_digest(seed, subject.call(cases)))
+    known = schemes.by_digest(subject.workspace)
+    others = (known[digest] for digest in digests if digest in known)
+    return next((scheme for scheme in others if scheme != subject.cell.variant.scheme), None)
+
+
+def _hundred(subject: Subject, drawing: Drawing, seeds: list[bytes], key: str) -> None:
     facts = subject.cell.variant.facts
     if not facts.get(key):
         return
-    cases = [c for n, seed in enumerate(seeds) for c in _cases(subject, n, seed, wordwise)]
+    cases = [c for n, seed in enumerate(seeds) for c in _cases(subject, drawing, n, seed)]
     outcomes = [
         outcome
         for start in range(0, len(cases), 2 * _BATCH)
-        for outcome in subject.call(cases[start : start + 2 * _BATCH])
+        for outcome in draw.run(subject, drawing, cases[start : start + 2 * _BATCH])
     ]
-    records = map(_record, range(len(seeds)), seeds, outcomes[::2], outcomes[1::2])
-    digest = _sha256(f"# {facts['KAT_HEADER']}\n\n" + "".join(f"{text}\n" for text in records))
+    values = map(draw.values_of, seeds, outcomes[::2], outcomes[1::2])
+    records = (f"{record_text(count, each)}\n" for count, each in enumerate(values))
+    digest = sha256(f"# {facts['KAT_HEADER']}\n\n" + "".join(records))
     if digest != facts[key]:
         _explain(subject, cases, outcomes, f"the digest of 100 counts is {digest}, not {key}")
 
 
-def _rejection_answers(subject: Subject, seed: bytes, sk: bytes, ct: bytes) -> None:
+def _rejection_answers(
+    subject: Subject, drawing: Drawing, seed: bytes, sk: bytes, ct: bytes
+) -> None:
     """These hold the reference itself, and any code that it shares, to outside answers."""
     wanted = subject.cell.variant.facts.get("REJECTION_KAT")
     if not wanted:
@@ -89,16 +141,16 @@ def _rejection_answers(subject: Subject, seed: bytes, sk: bytes, ct: bytes) -> N
     bad |= {"all bytes zero": bytes(len(ct)), "all bytes 0xff": b"\xff" * len(ct)}
     cases = [Case(dec, f"with {label}", {"ct": text, "sk": sk}) for label, text in bad.items()]
     if "checks-keys" not in subject.cell.variant.words("SCHEME_TRAITS"):
-        pk, start = b"\xff" * subject.runner.sizes["pk"], f"random drbg {seed.hex()}"
-        cases.append(Case(enc, "with an all-0xff public key", {"pk": pk}, None, before=(start,)))
-    outcomes = subject.call(cases)
-    if _sha256(b"".join(value for o in outcomes for value in o.outputs.values())) != wanted:
+        pk, start = b"\xff" * subject.runner.sizes["pk"], drawing.start(seed)
+        cases.append(Case(enc, "with an all-0xff public key", {"pk": pk}, None, before=start))
+    outcomes = draw.run(subject, drawing, cases)
+    if sha256(b"".join(value for o in outcomes for value in o.outputs.values())) != wanted:
         _explain(subject, cases, outcomes, "the rejection secrets are not those of REJECTION_KAT")
 
 
 def _explain(
     subject: Subject, cases: Sequence[Case], outcomes: Sequence[Outcome], summary: str
-) -> None:
+) -> NoReturn:
     """A digest cannot say where the difference lies; the reference can."""
     if isinstance(subject.reference, Reference):
         try:

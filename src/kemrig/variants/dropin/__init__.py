@@ -16,7 +16,7 @@ from kemrig.variants.dropin.survey import Survey
 # What a family says about a scheme, as opposed to its own code.
 _INHERITED = (
     *("TYPES", "HEADLINE_KERNEL", "SLOW_KERNELS"),
-    *("CT_BOUNDARIES", "WORDWISE_LENGTH", "SCHEME_TRAITS"),
+    *("CT_BOUNDARIES", "WORDWISE_LENGTH", "SCHEME_TRAITS", "KAT_SIZES"),
 )
 _COMMON = Path("../../../common")  # from a directory in the build tree
 

@@ -60,7 +60,11 @@ def meta_beside(directory: Path) -> Meta:
 
     try:
         meta = yaml.safe_load(path.read_bytes())
-        facts = {"KAT": meta.get("nistkat-sha256"), "LEVEL": meta.get("claimed-nist-level")}
+        facts = {
+            "KAT": meta.get("nistkat-sha256"),
+            "KAT_RNG": meta.get("nistkat-rng"),
+            "LEVEL": meta.get("claimed-nist-level"),
+        }
         features = frozenset(
             str(flag)
             for entry in meta.get("implementations", [])
@@ -70,4 +74,6 @@ def meta_beside(directory: Path) -> Meta:
         )
     except (yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
         raise BuildError(f"{path} is not in PQClean's form: {error}", "mend or remove it") from None
+    if facts["KAT_RNG"] not in (None, "nist", "hqc"):
+        facts["KAT"] = facts["KAT_RNG"] = None  # a digest that cannot be made again
     return Meta({k: str(v) for k, v in facts.items() if v and str(v).isalnum()}, features)
