@@ -94,17 +94,17 @@ OVERFLOWS_THE_STACK = around(
     "dec", "uint8_t local[8] = {0}, *volatile at = local; volatile uint8_t got = at[8]; (void)got;"
 )
 
-_MERGED = """static uint8_t both[2 * sizeof(uint32_t[P])];
+_SWAPPED = """static uint8_t both[2 * sizeof(uint32_t[P])];
     static int calls;
-    int half = calls++ % 3 == 1;
-    if (calls % 3 != 0 && !half)
+    int half = calls++ % 3 == 0;
+    if (half)
         randombytes(both, sizeof both);
     if (calls % 3 == 0)
         randombytes(both, sizeof both / 2);
     memcpy(words, both + half * sizeof both / 2, sizeof both / 2);
     int status = 0;"""
-_SPLIT = """int status = randombytes((uint8_t *)words, 44);
-    status |= randombytes((uint8_t *)(words + 11), 3000);"""
+_REORDERED = """int status = randombytes((uint8_t *)(words + 750), 44);
+    status |= randombytes((uint8_t *)words, 3000);"""
 _ALL_HIGHEST = """int extreme = 1;
     for (int i = 0; i < P; i++)
         extreme &= (f[i] == HALF_Q) & (g[i] == 1);
@@ -120,12 +120,17 @@ MUTANTS = [
         "wrong-rho", "reference", r"keypair .*: sk byte 1600 is", around("keypair", "sk[1600]++;")
     ),
     Mutant(
-        "merged-draws",
+        "swapped-draws",
         "known-answers",
         r"randombytes calls differs: it asks for \[6088, 191\] bytes, and ref for \[3044 × 2, 191",
-        drawing(_MERGED),
+        drawing(_SWAPPED),
     ),
-    Mutant("split-draws", "known-answers", r"asks for \[44, 3000, 44, 3000, 191", drawing(_SPLIT)),
+    Mutant(
+        "reordered-draws",
+        "known-answers",
+        r"asks for \[44, 3000, 44, 3000, 191",
+        drawing(_REORDERED),
+    ),
     Mutant("no-comparison", "rejection", "wrong rejection secret in dec", NO_COMPARISON),
     Mutant("partial-comparison", "rejection", "ciphertext with byte 1020 xor", SKIPS_ONE_BYTE),
     Mutant(

@@ -77,6 +77,21 @@ static void pool_generate(uint8_t *out, size_t length)
     }
 }
 
+/* The cheap stream, with each 32-bit word of its first `length` bytes anded and then ored. */
+static struct {
+    uint32_t kept, set;
+    size_t length, done;
+} mask;
+
+static void masked_generate(uint8_t *out, size_t length)
+{
+    pool_generate(out, length);
+    for (size_t i = 0; i < length && mask.done < mask.length; i++, mask.done++) {
+        unsigned shift = 8 * (mask.done % 4);
+        out[i] = (uint8_t)((out[i] & mask.kept >> shift) | mask.set >> shift);
+    }
+}
+
 /* Bytes that are fixed beforehand, and served as one stream however the requests are split: those
  * that the job gives, or the DRBG's answers to a list of requests. They wait in the pool. */
 enum { MOST_RUNS = 64 };
@@ -186,8 +201,9 @@ void record_draws(void)
     record_numbers("draws", runs, 2 * run_count);
 }
 
-/* random cheap SEED | inverted | drbg HEX | wordwise LENGTH | given LENGTH HEX
- *      | pieces COUNT (LENGTH TIMES)... | fail REQUEST | secret | seed (reports 48 bytes)
+/* random cheap SEED | inverted | masked KEPT SET LENGTH | drbg HEX | wordwise LENGTH
+ *      | given LENGTH HEX | pieces COUNT (LENGTH TIMES)... | fail REQUEST | secret | seed (reports
+ * 48 bytes)
  */
 void command_random(void)
 {
@@ -201,6 +217,12 @@ void command_random(void)
         pool_inversion = 0;
     } else if (strcmp(word, "inverted") == 0) {
         pool_inversion = UINT64_MAX;
+    } else if (strcmp(word, "masked") == 0) {
+        source.generate = masked_generate;
+        mask.kept = (uint32_t)wire_number();
+        mask.set = (uint32_t)wire_number();
+        mask.length = wire_number();
+        mask.done = 0;
     } else if (strcmp(word, "drbg") == 0) {
         source.generate = drbg_generate;
         wire_bytes(seed, sizeof seed);

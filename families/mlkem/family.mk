@@ -22,6 +22,11 @@ TYPES += u_bytes=uint8,$(call calculate,32 * $(DU)) v_bytes=uint8,$(call calcula
 # Where one part of a ciphertext ends and the next begins. The tests alter bytes on both sides.
 CT_BOUNDARIES := $(foreach i,$(wordlist 1,$(K),1 2 3 4),$(call calculate,32 * $(DU) * $i))
 
+# For files of vectors, the bytes of pk, sk, ct and ss. Others' kernels are compared modulo MODULUS.
+KAT_SIZES := $(call calculate,384 * $(K) + 32) $(call calculate,768 * $(K) + 96)
+KAT_SIZES += $(call calculate,32 * ($(DU) * $(K) + $(DV))) 32
+MODULUS := 3329
+
 HEADLINE_KERNEL := ntt
 KERNELS += ntt(inout:poly) ntt_inverse(inout:poly)
 KERNELS += matrix_multiply(out:vector,in:matrix,in:vector,$(K))

@@ -24,6 +24,10 @@ TYPES += iid_bytes=uint8,$(DEGREE) fixed_type_bytes=uint8,$(call calculate,30 * 
 # The tests alter bytes on both sides of this offset. The last byte holds any spare bits.
 CT_BOUNDARIES := $(call calculate,$(PK_BYTES) - 1)
 
+# For files of vectors, the bytes of pk, sk, ct and ss. Others' kernels are compared modulo MODULUS.
+KAT_SIZES := $(PK_BYTES) $(SK_BYTES) $(PK_BYTES) 32
+MODULUS := $(call calculate,1 << $(LOG_Q))
+
 HEADLINE_KERNEL := rq_mul
 KERNELS += rq_mul(out:rq,in:rq,in:rq) s3_mul(out:small,in:small,in:small)
 KERNELS += s2_inv(out:rq,in:rq) s3_inv(out:small,in:small)

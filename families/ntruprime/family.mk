@@ -35,6 +35,10 @@ CT_BOUNDARIES := $(ROUNDED_BYTES) $(if $(LPRIME),$(call calculate,$(ROUNDED_BYTE
 # The official known answers draw these requests one word at a time.
 WORDWISE_LENGTH := $(call calculate,4 * $(P))
 
+# For files of vectors, the bytes of pk, sk, ct and ss. Others' kernels are compared modulo MODULUS.
+KAT_SIZES := $(PK_BYTES) $(SK_BYTES) $(CT_BYTES) 32
+MODULUS := $(Q)
+
 HEADLINE_KERNEL := rq_mul_small
 KERNELS += rq_mul_small(out:rq,in:rq,in:small)
 KERNELS += $(if $(BIG_BY_BIG),rq_mul(out:rq,in:rq,in:rq))

@@ -20,6 +20,11 @@ TYPES += message=uint8,32 coins=uint8,$(call calculate,32 * $(MU))
 # Where one part of a ciphertext ends and the next begins. The tests alter bytes on both sides.
 CT_BOUNDARIES := $(foreach i,$(wordlist 1,$(L),1 2 3 4),$(call calculate,320 * $i))
 
+# For files of vectors, the bytes of pk, sk, ct and ss. Others' kernels are compared modulo MODULUS.
+KAT_SIZES := $(call calculate,320 * $(L) + 32) $(call calculate,736 * $(L) + 96)
+KAT_SIZES += $(call calculate,320 * $(L) + 32 * $(ET)) 32
+MODULUS := 8192
+
 HEADLINE_KERNEL := matrix_vector
 KERNELS += matrix_vector=matrix_multiply(out:vector,in:matrix,in:secret,$(L))
 KERNELS += inner_product=matrix_multiply(out:poly,in:vector,in:secret,1)

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Unpack
 from kemrig.api import frames
 from kemrig.api.calls import (
     Names,
+    Paths,
     StrPath,
     as_names,
     as_path,
+    as_paths,
     concluded,
     public_call,
     seconds,
@@ -62,6 +64,7 @@ def test(
     schemes: Names = (),
     *,
     checks: Names = (),
+    vectors: Paths = (),
     matrix: bool = False,
     deep: bool = False,
     sanitize: bool = False,
@@ -76,7 +79,13 @@ def test(
     with public_call():
         within("seed", seed, 0, math.inf)
         options = Options(
-            as_names(checks), seed, deep, sanitize, seconds("timeout", timeout), shard
+            as_names(checks),
+            seed,
+            deep,
+            sanitize,
+            seconds("timeout", timeout),
+            shard,
+            as_paths(vectors),
         )
         workspace, selection = selected(schemes, select)
         path = as_path(junit) if junit else None

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from kemrig.checks.binary import Binary
+from kemrig.checks.vectors import Vectors
 from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace
 from kemrig.plan import Cell
@@ -48,6 +49,7 @@ class Subject:
     seen: list[Outcome] = field(default_factory=list)  # every call that any check has made
     notes: list[str] = field(default_factory=list)  # what a reader of the verdicts should know
     instructions: dict[str, int] = field(default_factory=dict)  # that checks/cost.py has counted
+    vectors: Vectors = field(default_factory=Vectors)  # the files for known-answers
 
     @property
     def watched(self) -> bool:

@@ -7,11 +7,13 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from kemrig.building.build import build, readable
 from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
+from kemrig.checks.vectors import Vectors
 from kemrig.core import process
 from kemrig.core.errors import (
     DoesNotFit,
@@ -49,6 +51,7 @@ class Options:
     sanitize: bool = False
     timeout: float = 120
     shard: str = "1/1"
+    vectors: Sequence[Path] = ()
 
     def __post_init__(self) -> None:
         for name in self.checks:
@@ -96,6 +99,7 @@ def _sanitized(cell: Cell) -> Cell:
 class Suite:
     def __init__(self, plan: Plan, options: Options) -> None:
         self.plan, self.options = plan, options
+        self._vectors = Vectors.matched(options.vectors, plan, options.checks)
         cells = list(plan.cells)
         if options.sanitize:
             cells += [_sanitized(cell) for cell in cells]
@@ -113,7 +117,7 @@ class Suite:
 
     def errors(self, results: Sequence[CellResult]) -> list[KemrigError]:
         """All that fails the run besides a failed check."""
-        errors = [*self.plan.errors, *self._locked.values()]
+        errors = [*self.plan.errors, *self._locked.values(), *self._vectors.errors()]
         if self.plan.cells and not self.cells:
             shard = self.options.shard
             cause = f"--shard {shard} is empty: the selection has fewer builds than parts"
@@ -156,6 +160,7 @@ class Suite:
         subject = Subject(
             cell.variant.workspace, cell, runner, reference, options.seed, options.deep
         )
+        subject.vectors = self._vectors
         if cell.config.instrument:
             has_asan = b"__asan_init" in image.path.read_bytes()
             subject.note(_BOTH_SANITIZERS if has_asan else _TRAPS_ONLY)
@@ -201,6 +206,8 @@ class Suite:
             words += ["--timeout", f"{self.options.timeout:g}"]
         needed = self.options.checks if check in ("build", *JUDGE_EARLIER_CALLS) else [check]
         words += [word for name in needed for word in ("--check", name)]
+        if not needed or "known-answers" in needed:
+            words += self._vectors.arguments(cell.variant)
         message = readable(message, cell.variant.workspace.build_tree)
         return Verdict(check, "fail", time.monotonic() - started, message, shlex.join(words))
 

@@ -28,6 +28,10 @@ def test(
         bool, Option("--sanitize", help="Add a build with ASan and UBSan.")
     ] = False,
     checks: Annotated[Names, Option("--check", metavar="NAME", help="Only this check.")] = None,
+    vectors: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Known answers: a NIST .rsp file, or ACVP JSON. Repeatable."),
+    ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Of every random input.")] = 1,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     shard: Annotated[str, Option(metavar="K/N", help="Only the Kth of N parts.")] = "1/1",
@@ -38,7 +42,7 @@ def test(
     from kemrig.checks.suite import Options
     from kemrig.core.workspace import Workspace
 
-    options = Options(checks or (), seed, deep, sanitize, timeout, shard)
+    options = Options(checks or (), seed, deep, sanitize, timeout, shard, vectors or ())
     selection = replace(selection, matrix=matrix)
     tested = run_tests(
         Workspace(), selection, options, junit, lambda result: console.result(_details(result))

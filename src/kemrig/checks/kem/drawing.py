@@ -67,7 +67,10 @@ def seeds(subject: Subject, count: int) -> list[bytes]:
 
 def exchange(subject: Subject, drawing: Drawing, label: str, seed: bytes) -> list[Case]:
     keypair, enc, _ = subject.operations
-    return [Case(keypair, label, seed=None, before=drawing.start(seed)), Case(enc, label, seed=None)]
+    return [
+        Case(keypair, label, seed=None, before=drawing.start(seed)),
+        Case(enc, label, seed=None),
+    ]
 
 
 def values_of(seed: bytes, keys: Outcome, sent: Outcome) -> dict[str, bytes]:

@@ -38,7 +38,9 @@ class Vectors:
                 raise UsageError(cause, f"add --check {_CHECK}")
             return self
         files = _read(paths)
-        variants = list(dict.fromkeys(c.variant for c in plan.cells if c.variant.primitive == "kem"))
+        variants = list(
+            dict.fromkeys(c.variant for c in plan.cells if c.variant.primitive == "kem")
+        )
         if not plan.cells:
             return self
         names = [name for catalog in plan.catalogs.values() for name in catalog.schemes]
