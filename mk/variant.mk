@@ -62,9 +62,13 @@ DESCRIBED += KAT_RNG KAT_SIZES MODULUS
 DESCRIBED += WORDWISE_LENGTH CT_BOUNDARIES SCHEME_TRAITS SLOW_KERNELS EXPORT_DECLARATIONS
 DESCRIBED += $(addprefix DEFINES_,$(notdir $(KEM_SOURCES)))
 
+# WAIVE_check = reason. The reason is text, so it is not expanded; the environment waives nothing.
+WAIVERS := $(foreach key,$(filter WAIVE_%,$(.VARIABLES)),$(if $(filter file,$(origin $(key))),$(key)))
+
 .PHONY: describe
 describe:
 	@:$(foreach key,$(DESCRIBED),$(info $(key)=$(strip $($(key)))))
+	@:$(foreach key,$(WAIVERS),$(info $(key)=$(strip $(value $(key)))))
 
 ifneq ($(MAKECMDGOALS),describe)
 include $(KEMRIG)/mk/rules.mk

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -22,8 +22,10 @@ from kemrig.api.calls import (
 )
 from kemrig.api.selecting import Select, selected
 from kemrig.checks import junit as junit_xml
-from kemrig.checks.suite import CellResult, Options, Status, Suite
-from kemrig.core.errors import KemrigError
+from kemrig.checks import waivers
+from kemrig.checks.suite import Options, Suite
+from kemrig.checks.verdicts import CellResult, Status
+from kemrig.core.errors import KemrigError, UsageError
 from kemrig.core.workspace import Workspace
 from kemrig.plan import Selection, Skip, planned
 from kemrig.reporting import outputs
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     *("scheme", "variant", "platform", "compiler", "flags", "sanitized"),
-    *("check", "status", "seconds", "message", "replay"),
+    *("check", "status", "seconds", "message", "replay", "waiver", "headline", "doubts"),
 )
 
 
@@ -42,6 +44,7 @@ class Tested:
     results: list[CellResult]  # in the plan's order
     skips: list[Skip]
     errors: list[KemrigError]
+    needless_waivers: list[str]
 
     @property
     def counts(self) -> Counter[Status]:
@@ -55,7 +58,7 @@ class Tested:
             for result in self.results
             for verdict in result.having("fail")
         ]
-        if self.results and not failures and not self.counts["pass"]:
+        if self.results and not failures and set(self.counts) <= {"skip"}:
             return [KemrigError("every check was skipped", "the column `message` says why")]
         return failures
 
@@ -72,12 +75,17 @@ def test(
     junit: StrPath | None = None,
     shard: str = "1/1",
     timeout: float = 120,
+    fail_fast: bool = False,
+    waive: Mapping[str, str] | None = None,
     **select: Unpack[Select],
 ) -> "DataFrame":
     """Run the checks, as `kemrig test` does, and return a row for each check of each build.
-    A failed check raises PartialFailure, with that frame as its `results`."""
+    A failed check raises PartialFailure, with that frame as its `results`. `waive` maps
+    checks to the reasons why their failures are accepted."""
     with public_call():
         within("seed", seed, 0, math.inf)
+        if not isinstance(waive, Mapping | None):
+            raise UsageError("waive is not a mapping", 'write waive={"CHECK": "REASON"}')
         options = Options(
             as_names(checks),
             seed,
@@ -86,6 +94,8 @@ def test(
             seconds("timeout", timeout),
             shard,
             as_paths(vectors),
+            fail_fast=fail_fast,
+            waive=waive or {},
         )
         workspace, selection = selected(schemes, select)
         path = as_path(junit) if junit else None
@@ -93,6 +103,7 @@ def test(
     records = [record for result in tested.results for record in _records(result)]
     table = frames.frame(records, COLUMNS)
     table.attrs = {"skips": [str(skip) for skip in tested.skips]}
+    table.attrs["needless_waivers"] = tested.needless_waivers
     return concluded(table, tested.failures + tested.errors)
 
 
@@ -105,6 +116,8 @@ def _records(result: CellResult) -> list[frames.Record]:
         "compiler": config.compiler.name,
         "flags": config.flags,
         "sanitized": config.instrument == "sanitize",
+        "headline": result.status,
+        "doubts": "; ".join(result.doubts),
     }
     return [build | asdict(verdict) for verdict in result.verdicts]
 
@@ -129,9 +142,10 @@ def run_tests(
     results.sort(key=lambda result: suite.cells.index(result.cell))
     skips = [*plan.skips, *(result.dropped for result in results if result.dropped)]
     errors = suite.errors(results)
+    needless = waivers.needless(options.waive, results)
     if junit:
         try:
-            outputs.write(junit, junit_xml.render(results, skips, errors))
+            outputs.write(junit, junit_xml.render(results, skips, errors, needless))
         except KemrigError as error:
             errors.append(error)
-    return Tested(results, skips, errors)
+    return Tested(results, skips, errors, needless)

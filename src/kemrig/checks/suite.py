@@ -6,14 +6,15 @@ import shlex
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
+from kemrig.building import compilers
 from kemrig.building.build import build, readable
-from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for
+from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for, waivers
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
 from kemrig.checks.vectors import Vectors
+from kemrig.checks.verdicts import UNCONFIRMED_BYTES, CellResult, Verdict, doubts_of
 from kemrig.core import process
 from kemrig.core.errors import (
     DoesNotFit,
@@ -24,17 +25,16 @@ from kemrig.core.errors import (
     wholly_skipped,
 )
 from kemrig.core.values import Config, Variant
-from kemrig.plan import Cell, Plan, Skip, obstacle
+from kemrig.plan import Cell, Plan, obstacle
 from kemrig.platforms.base import Platform
 from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
 from kemrig.platforms.native import Native
+from kemrig.platforms.ssh.board import BuildingBoard
 from kemrig.platforms.waiting import Locked
 from kemrig.runner.protocol import Runner, RunnerFailed
 
 log = logging.getLogger(__name__)
-
-Status = Literal["pass", "fail", "skip"]
 
 _BOTH_SANITIZERS = "sanitizers: ASan and UBSan"
 _TRAPS_ONLY = (
@@ -52,40 +52,17 @@ class Options:
     timeout: float = 120
     shard: str = "1/1"
     vectors: Sequence[Path] = ()
+    fail_fast: bool = False
+    waive: waivers.Waivers = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        waivers.require_valid(self.waive)
         for name in self.checks:
             if name not in CHECK_NAMES:
                 raise unknown_name("check", name, CHECK_NAMES)
         shard = re.fullmatch(r"(\d{1,9})/(\d{1,9})", self.shard)
         if not (shard and 1 <= int(shard[1]) <= int(shard[2])):
             raise UsageError(f"--shard {self.shard} is not K/N", "write 1/4 to 4/4 for four parts")
-
-
-@dataclass(frozen=True)
-class Verdict:
-    check: str
-    status: Status
-    seconds: float
-    message: str = ""
-    replay: str = ""
-
-
-@dataclass(frozen=True)
-class CellResult:
-    cell: Cell
-    verdicts: list[Verdict]
-    notes: Sequence[str] = ()
-    dropped: Skip | None = None  # if the whole cell is too large
-
-    def having(self, status: Status) -> list[Verdict]:
-        return [verdict for verdict in self.verdicts if verdict.status == status]
-
-    @property
-    def status(self) -> Status:
-        if self.having("fail"):
-            return "fail"
-        return "pass" if self.having("pass") else "skip"
 
 
 def _sanitized(cell: Cell) -> Cell:
@@ -96,13 +73,49 @@ def _sanitized(cell: Cell) -> Cell:
     return replace(cell, config=replace(cell.config, compiler=compiler, instrument="sanitize"))
 
 
+def _with_clang(cell: Cell) -> list[Cell]:
+    """GCC narrows some arithmetic before UBSan sees it, so Clang finds more overflows."""
+    if cell.config.compiler.family == "clang" or isinstance(cell.platform, BuildingBoard):
+        return []
+    names = [n for n in compilers.installed(cell.platform.machine.arch) if n.startswith("clang")]
+    if not names:
+        return []
+    newest = max(names, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
+    return [replace(cell, config=replace(cell.config, compiler=cell.platform.compiler(newest)))]
+
+
+def _sources(variant: Variant) -> tuple[set[bytes], list[str]]:
+    """What it is made of, whatever its name and the platform."""
+    listed = variant.words("KEM_SOURCES") + variant.words("COMMON_SOURCES")
+    paths = [*(variant.workspace.build_tree / n for n in listed), *variant.directory.glob("*.h")]
+    return {path.read_bytes() for path in paths if path.is_file()}, variant.words("DEFINES")
+
+
+def _why_no_second_opinion(subject: Subject) -> str | None:
+    reference, variant = subject.reference, subject.cell.variant
+    if isinstance(reference, str):
+        return None
+    if reference.variant == variant:
+        return "this variant is the reference; its two builds agree"
+    same_hash = reference.runner.image.source_hash == subject.runner.image.source_hash
+    if same_hash or _sources(reference.variant) == _sources(variant):
+        return f"it has the same sources as the reference, {reference.variant.name}; they agree"
+    return None
+
+
 class Suite:
     def __init__(self, plan: Plan, options: Options) -> None:
         self.plan, self.options = plan, options
         self._vectors = Vectors.matched(options.vectors, plan, options.checks)
         cells = list(plan.cells)
         if options.sanitize:
-            cells += [_sanitized(cell) for cell in cells]
+            twins = list(cells)
+            if not plan.selection.compilers and not plan.selection.matrix:
+                twins += [other for cell in cells for other in _with_clang(cell)]
+            cells += map(_sanitized, twins)
+        self._waivers = {
+            cell.variant: {**waivers.of_variant(cell.variant), **options.waive} for cell in cells
+        }
         part, parts = map(int, options.shard.split("/"))
         self.cells = cells[part - 1 :: parts]
         self._references: dict[Variant, Reference] = {}
@@ -112,8 +125,23 @@ class Suite:
         self._native.open()
 
     def results(self) -> Iterator[CellResult]:
-        """As they finish."""
-        return (result for _, result in process.parallel(self._test_in_turn, self.cells))
+        """As they finish. An unconfirmed reference waits, since another variant may confirm it."""
+        waiting, confirmed = [], set()
+        for _, result in process.parallel(self._test_in_turn, self.cells):
+            variant = result.cell.variant
+            if result.passed("reference"):
+                confirmed.add(variant.scheme)
+            if UNCONFIRMED_BYTES in result.doubts and variant in self._references:
+                waiting.append(result)
+            else:
+                yield result
+        for result in waiting:
+            if result.cell.variant.scheme in confirmed and not result.having("waived"):
+                doubts = [doubt for doubt in result.doubts if doubt != UNCONFIRMED_BYTES]
+                notes = [*result.notes, "another variant in this run agrees with it"]
+                yield replace(result, doubts=doubts, notes=notes)
+            else:
+                yield result
 
     def errors(self, results: Sequence[CellResult]) -> list[KemrigError]:
         """All that fails the run besides a failed check."""
@@ -175,6 +203,8 @@ class Suite:
                     raise NotApplicable("an earlier check hung or lost its platform")
                 with cell.platform.shared(self.options.timeout):
                     checks_for(cell.variant.primitive)[name](subject)
+                if name == "reference" and (why := _why_no_second_opinion(subject)):
+                    raise NotApplicable(why)
                 verdicts.append(Verdict(name, "pass", time.monotonic() - started))
             except Locked as error:
                 verdicts.append(self._locked_out(cell, name, error))
@@ -188,7 +218,10 @@ class Suite:
                     if isinstance(error, RunnerFailed)
                     else isinstance(error, TargetError)
                 )
-        return CellResult(cell, verdicts, subject.notes)
+            if options.fail_fast and verdicts[-1].status == "fail":
+                subject.note("--fail-fast left out any later checks")
+                break
+        return CellResult(cell, verdicts, subject.notes, doubts=doubts_of(cell, verdicts))
 
     def _locked_out(self, cell: Cell, check: str, error: Locked) -> Verdict:
         """That fails the run, but says nothing against the variant."""
@@ -209,7 +242,13 @@ class Suite:
         if not needed or "known-answers" in needed:
             words += self._vectors.arguments(cell.variant)
         message = readable(message, cell.variant.workspace.build_tree)
-        return Verdict(check, "fail", time.monotonic() - started, message, shlex.join(words))
+        seconds = time.monotonic() - started
+        if reason := self._waivers[cell.variant].get(check):
+            return Verdict(check, "waived", seconds, message, shlex.join(words), reason)
+        for name, reason in self.options.waive.items():
+            if not needed or name in needed:
+                words += ["--waive", f"{name}={reason}"]
+        return Verdict(check, "fail", seconds, message, shlex.join(words))
 
     def _reference(self, tested: Variant) -> Reference | str:
         """That of the variant's own tree, built once; or why there is none."""

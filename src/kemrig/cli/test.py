@@ -11,7 +11,8 @@ from kemrig.cli import console
 from kemrig.cli.selecting import Names, Timeout, selecting
 
 if TYPE_CHECKING:
-    from kemrig.checks.suite import CellResult
+    from kemrig.api.testing import Tested
+    from kemrig.checks.verdicts import CellResult
     from kemrig.plan import Selection
 
 
@@ -35,27 +36,76 @@ def test(
     seed: Annotated[int, Option(min=0, metavar="N", help="Of every random input.")] = 1,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     shard: Annotated[str, Option(metavar="K/N", help="Only the Kth of N parts.")] = "1/1",
+    fail_fast: Annotated[
+        bool, Option("--fail-fast", help="Stop each build's checks at its first failure.")
+    ] = False,
+    waive: Annotated[
+        Names, Option("--waive", metavar="CHECK=REASON", help="Accept this check's failure.")
+    ] = None,
     timeout: Timeout = 120,
 ) -> None:
     """Check behaviour, memory safety, the calling convention and constant time."""
     from kemrig.api.testing import run_tests
+    from kemrig.checks import waivers
     from kemrig.checks.suite import Options
     from kemrig.core.workspace import Workspace
 
-    options = Options(checks or (), seed, deep, sanitize, timeout, shard, vectors or ())
+    waived = waivers.from_arguments(waive or ())
+    options = Options(
+        checks or (),
+        seed,
+        deep,
+        sanitize,
+        timeout,
+        shard,
+        vectors or (),
+        fail_fast=fail_fast,
+        waive=waived,
+    )
     selection = replace(selection, matrix=matrix)
     tested = run_tests(
         Workspace(), selection, options, junit, lambda result: console.result(_details(result))
     )
     counts = tested.counts
     console.result(f"\n{_grid(tested.results)}\n" if len(tested.results) > 1 else "")
-    console.result(f"{counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped")
+    for line in tested.needless_waivers:
+        console.result(line)
+    tally = f"{counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped"
+    console.result(f"{tally}, {counts['waived']} waived" if counts["waived"] else tally)
+    console.result(_last_line(tested, bool(checks)))
     console.conclude(tested.skips, tested.errors, failed=bool(tested.failures))
+
+
+def _last_line(tested: "Tested", only_named: bool) -> str:
+    """PASS only if nothing failed, was waived or is in doubt."""
+    results = tested.results
+    if failed := [result for result in results if result.status == "fail"]:
+        return f"FAIL: {len(failed)} of {len(results)} builds"
+    if tested.errors or tested.failures:
+        return "INCOMPLETE: not all that was asked could be judged"
+    doubted: dict[str, list[str]] = {}
+    for result in results:
+        for doubt in result.doubts:
+            doubted.setdefault(doubt, []).append(str(result.cell.variant))
+    parts = [f"UNCONFIRMED: {doubt} of {_some(names)}" for doubt, names in doubted.items()]
+    if waived := [verdict.check for result in results for verdict in result.having("waived")]:
+        parts.insert(0, f"WAIVED: {_some(waived)} failed")
+    if parts:
+        return "; ".join(parts)
+    return "PASS: the named checks alone" if only_named else "PASS"
+
+
+def _some(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    if len(names) > 3:
+        return f"{', '.join(names[:3])} and {len(names) - 3} more"
+    return ", ".join(names)
 
 
 def _details(result: "CellResult") -> str:
     passed = ", ".join(verdict.check for verdict in result.having("pass"))
     lines = [f"{result.status.upper()} {result.cell}"]
+    lines += [f"  unconfirmed: {doubt}" for doubt in result.doubts]
     if passed:
         lines.append(f"  passed: {passed}")
     lines += [f"  note: {note}" for note in result.notes]
@@ -63,6 +113,9 @@ def _details(result: "CellResult") -> str:
     for verdict in result.having("skip"):
         reasons.setdefault(verdict.message, []).append(verdict.check)
     lines += [f"  skipped {', '.join(names)}: {reason}" for reason, names in reasons.items()]
+    for verdict in result.having("waived"):
+        text = f"{verdict.waiver}\nit failed: {verdict.message}"
+        lines.append(f"  WAIVED {verdict.check}: {textwrap.indent(text, '    ').lstrip()}")
     for verdict in result.having("fail"):
         message = textwrap.indent(verdict.message, "    ").lstrip()
         lines += [f"  FAILED {verdict.check}: {message}", f"    replay: {verdict.replay}"]
@@ -83,5 +136,7 @@ def _grid(results: list["CellResult"]) -> str:
         if config.instrument:
             column += " sanitized"
         row = rows.setdefault(key, dict(zip(("variant", "platform", "compiler"), key, strict=True)))
-        row[column] = "FAIL" if result.status == "fail" else result.status
+        row[column] = result.status
+        if result.status not in ("pass", "skip"):
+            row[column] = result.status.upper()
     return tabulate(rows.values(), "keys", missingval="–", disable_numparse=True)
