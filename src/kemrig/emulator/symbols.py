@@ -61,17 +61,24 @@ class Symbols:
         return f"{address:#x}"
 
     def locate(self, address: int) -> Location:
+        return self.frames(address)[0]
+
+    def frames(self, address: int) -> list[Location]:
+        """The innermost function at the address, then each one into which it was inlined."""
         symbol = self.function(address)
         if not self._elf.get_section_by_name(".debug_info"):
-            return Location(symbol)
+            return [Location(symbol)]
         try:
             for unit in self._dwarf.iter_CUs():
                 if self._covers(unit.get_top_DIE(), address):
-                    function = self._innermost(unit.get_top_DIE(), address)
-                    return Location(function or symbol, *self._line(unit, address))
+                    frames, place = [], self._line(unit, address)
+                    for scope in self._scopes(unit.get_top_DIE(), address):
+                        frames.append(Location(_name(scope) or symbol, *place))
+                        place = self._call_site(scope)
+                    return frames or [Location(symbol, *place)]
         except (DWARFError, ELFError):
             pass  # a fault is still worth reporting by its symbol
-        return Location(symbol)
+        return [Location(symbol)]
 
     @cached_property
     def _functions(self) -> list[_Function]:
@@ -129,14 +136,22 @@ class Symbols:
             low, high = attributes["DW_AT_low_pc"].value, attributes["DW_AT_high_pc"]
             yield range(low, high.value + (0 if high.form.startswith("DW_FORM_addr") else low))
 
-    def _innermost(self, scope: Any, address: int) -> str | None:
+    def _scopes(self, scope: Any, address: int) -> list[Any]:
+        """The functions that cover the address, innermost first."""
         for entry in scope.iter_children():
             is_function = entry.tag in ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine")
             if is_function and self._covers(entry, address):
-                return self._innermost(entry, address) or _name(entry)
-            if entry.tag == "DW_TAG_lexical_block" and (name := self._innermost(entry, address)):
-                return name
-        return None
+                return [*self._scopes(entry, address), entry]
+            if entry.tag == "DW_TAG_lexical_block" and (inner := self._scopes(entry, address)):
+                return inner
+        return []
+
+    def _call_site(self, entry: Any) -> tuple[str | None, int | None]:
+        file, line = (entry.attributes.get(f"DW_AT_call_{part}") for part in ("file", "line"))
+        program = self._dwarf.line_program_for_CU(entry.cu)
+        if not (file and line and program):
+            return None, None
+        return _file_name(program, file.value), line.value or None
 
     def _line(self, unit: Any, address: int) -> tuple[str | None, int | None]:
         program = self._dwarf.line_program_for_CU(unit)
@@ -145,9 +160,13 @@ class Symbols:
         rows = (entry.state for entry in program.get_entries() if entry.state)
         for row, following in pairwise(rows):
             if not row.end_sequence and row.address <= address < following.address:
-                file = program["file_entry"][row.file - (program["version"] < 5)]
-                return PurePosixPath(file.name.decode(errors="replace")).name, row.line or None
+                return _file_name(program, row.file), row.line or None
         return None, None
+
+
+def _file_name(program: Any, number: int) -> str:
+    file = program["file_entry"][number - (program["version"] < 5)]
+    return PurePosixPath(file.name.decode(errors="replace")).name
 
 
 def _name(entry: Any) -> str | None:
