@@ -1,9 +1,9 @@
 /* Watches the integer divisions of an x86-64 Linux build, whose operands memcheck ignores. kemrig
  * finds them by disassembly. Each gets a breakpoint, which digests its operands and steps over it.
  */
-#include "runner.h"
+#include "stepping.h"
 
-#if defined(__x86_64__) && defined(__linux__)
+#ifdef CAN_STEP
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,12 +11,6 @@
 enum { MOST_SITES = 4096, CODE_PAGE = 4096, BREAKPOINT = 0xcc, TRAP_FLAG = 0x100 };
 /* A trap costs microseconds, and reference code can divide millions of times in one call. */
 enum { MOST_TRAPS_AT_A_SITE = 16384 };
-enum { RDX = 12, RAX = 13, RIP = 16, FLAGS = 17, NO_REGISTER = 18 };
-
-/* The start of the kernel's ucontext. divisions.py lists the registers in this order. */
-struct context {
-    uint64_t unused[5], registers[NO_REGISTER];
-};
 
 static struct site {
     volatile uint8_t *code;

@@ -9,6 +9,7 @@ static const struct {
     {"origin", kemrig_origin},
     {"division", command_division},
     {"divisions", command_divisions},
+    {"step", command_step},
     {"value", command_value},
     {"put", command_put},
     {"patch", command_patch},

@@ -59,6 +59,9 @@ void kemrig_origin(void); /* the command origin */
 /* divisions.c */
 void command_division(void), command_divisions(void);
 
+/* stepping.c */
+void command_step(void);
+
 /* calls.c and timing.c */
 void command_call(void), command_watch(void);
 void command_pin(void), command_counter(void), command_time(void);

@@ -1,5 +1,6 @@
 /* A toy KEM that hands its secret key to the function named by PROBE. Which of these leak depends
- * on the compiler: the last two are what a careful author would write in place of the first two. */
+ * on the compiler: multiplies and masks_opaquely are the careful twins of the first two. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "api.h"
@@ -63,6 +64,99 @@ NOINLINE void masks_opaquely(int16_t *work, const uint8_t *secret)
         work[i] = (int16_t)(all & MODULUS / 2);
     }
 }
+
+/* As a ciphertext comparison does, these compare a copy that differs only for one of the keys. */
+enum { LONG = 100000 };
+static uint8_t left[LONG], right[LONG];
+
+static inline int differs_early(size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (left[i] != right[i])
+            return 1;
+    return 0;
+}
+
+#define RETURNS_EARLY(name, position)                        \
+    NOINLINE void name(int16_t *work, const uint8_t *secret) \
+    {                                                        \
+        right[position] = secret[0] & 1;                     \
+        work[0] = (int16_t)differs_early(LONG);              \
+    }
+RETURNS_EARLY(returns_at_start, 0)
+RETURNS_EARLY(returns_midway, LONG / 2)
+RETURNS_EARLY(returns_at_end, LONG - 1)
+
+NOINLINE void calls_memcmp(int16_t *work, const uint8_t *secret)
+{
+    volatile size_t length = 1088;
+    right[500] = secret[0] & 1;
+    work[0] = memcmp(left, right, length) != 0;
+}
+
+/* Safe, though each call gets other addresses from the allocator than the one before. */
+NOINLINE void allocates(int16_t *work, const uint8_t *secret)
+{
+    static uint8_t *volatile kept;
+    volatile size_t length = BYTES;
+    kept = malloc(length);
+    memcpy(kept, secret, length);
+    work[0] = kept[1];
+}
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+static const int32_t table[16] = {653, 761, 857, 953, 1013, 1277, 4591, 7879};
+
+/* Only the last lane is secret. */
+__attribute__((target("avx2"))) NOINLINE void gathers(int16_t *work, const uint8_t *secret)
+{
+    __m256i indices = _mm256_set_epi32(secret[0] & 15, 0, 0, 0, 0, 0, 0, 0);
+    _mm256_storeu_si256((void *)work, _mm256_i32gather_epi32(table, indices, 4));
+}
+
+__attribute__((target("avx512f"))) NOINLINE void gathers_512(int16_t *work, const uint8_t *secret)
+{
+    register __m512i indices __asm__("zmm27") = _mm512_maskz_set1_epi32(0x8000, secret[0] & 15);
+    __asm__("" : "+v"(indices));
+    _mm512_storeu_si512(work, _mm512_i32gather_epi32(indices, table, 4));
+}
+
+/* Safe: the same look-up, within a register. */
+__attribute__((target("avx512f"))) NOINLINE void permutes_512(int16_t *work, const uint8_t *secret)
+{
+    __m512i indices = _mm512_set1_epi32(secret[0]);
+    _mm512_storeu_si512(work, _mm512_permutexvar_epi32(indices, _mm512_loadu_si512(table)));
+}
+
+static inline void count(uint64_t from, uint64_t to)
+{
+    __asm__ volatile("1: dec %0; cmp %1, %0; jne 1b" : "+&r"(from) : "r"(to) : "cc");
+}
+
+/* Safe: what GCC makes of a loop of 64 turns that uses `secret - i`. */
+NOINLINE void counts_from_secret(int16_t *work, const uint8_t *secret)
+{
+    (void)work;
+    count(secret[0], (uint64_t)secret[0] - 64);
+}
+
+NOINLINE void counts_to_secret(int16_t *work, const uint8_t *secret)
+{
+    (void)work;
+    count(secret[0], (uint64_t)secret[0] - 64 - (secret[1] & 1));
+}
+
+/* Like the safe loop in all but that its operands stand still, unless the secret has one value. */
+NOINLINE void rarely_counts(int16_t *work, const uint8_t *secret)
+{
+    uint32_t word;
+    (void)work;
+    memcpy(&word, secret, sizeof word);
+    count(64 + (word == 0x07614591), 0);
+}
+#endif
 
 int crypto_kem_keypair(uint8_t *pk, uint8_t *sk)
 {

@@ -9,18 +9,27 @@ from kemrig.checks import (
     kernels,
     memcheck,
     memory,
+    stepping,
     wipe,
 )
-from kemrig.checks.subject import Check
+from kemrig.checks.subject import Check, Subject
 
 _BY_PRIMITIVE = {"kem": kem.CHECKS}
+
+
+def _constant_time(subject: Subject) -> None:
+    if subject.cell.platform.machine.arch == "x86_64":
+        stepping.stepping(subject)
+    else:
+        constant_time.constant_time(subject)
+
 
 # These follow the primitive's own. Those that judge every earlier call come last.
 _COMMON: dict[str, Check] = {
     "determinism": behaviour.determinism,
     "random-failure": behaviour.random_failure,
     "kernels": kernels.kernels,
-    "constant-time": constant_time.constant_time,
+    "constant-time": _constant_time,
     "divisions": divisions.divisions,
     "memcheck": memcheck.memcheck,
     "stack-wipe": wipe.stack_wipe,

@@ -1,7 +1,8 @@
 """What the checks read from a runner's ELF file."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from elftools.elf.elffile import ELFFile
 
 if TYPE_CHECKING:
-    from kemrig.emulator import Location
+    from kemrig.emulator import Location, Symbols
 
 _EXECUTABLE = 4
 
@@ -24,16 +25,33 @@ class Binary:
         names = self._elf.get_section_by_name(".strtab")
         return names is not None and f"{symbol}\0".encode() in names.data()
 
-    @property
+    @cached_property
     def origin(self) -> int:
         """The runner gives its addresses relative to this one, as it may be loaded anywhere."""
         table = self._elf.get_section_by_name(".symtab")
         return int(table.get_symbol_by_name("kemrig_origin")[0]["st_value"])
 
-    def locate(self, address: int) -> "Location":
+    @cached_property
+    def _symbols(self) -> "Symbols":
         from kemrig.emulator import Symbols  # slow to import
 
-        return Symbols(self._path).locate(address)
+        return Symbols(self._path)
+
+    def locate(self, address: int) -> "Location":
+        return self._symbols.locate(address)
+
+    def holds(self, address: int) -> bool:
+        """Whether that is an address of the file's own code."""
+        return any(
+            section["sh_flags"] & _EXECUTABLE
+            and 0 <= address - section["sh_addr"] < section["sh_size"]
+            for section in self._elf.iter_sections()
+        )
+
+    def frames(self, addresses: Sequence[int]) -> list["Location"]:
+        """A chain of calls, inlined ones included. A shared library's frames are left out."""
+        own = [address for address in addresses if self.holds(address)] or addresses[:1]
+        return [frame for address in own for frame in self._symbols.frames(address)]
 
     def code(self) -> Iterator[tuple[int, bytes]]:
         """Each run of instructions, with its address. Symbols tell where runs and data start."""

@@ -1,12 +1,14 @@
 """Compares the operands of x86-64 divisions across secrets. The runner's divisions.c traps them."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from kemrig.checks.binary import Binary
 from kemrig.checks.secrets import comparable, indistinguishable, leak
-from kemrig.checks.subject import NotApplicable, Subject
+from kemrig.checks.stepping import DIVISION, first_difference
+from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.runner.calls import Case, add_case, outcomes_of
 from kemrig.runner.protocol import Job
 
@@ -41,8 +43,17 @@ def divisions(subject: Subject) -> None:
         for other, digests in others:
             for site, a, b in zip(sites, expected, digests, strict=True):
                 if a != b:
-                    where = subject.binary.locate(site.address)
-                    raise leak("the operand of a division", where, f"{first}, against {other}")
+                    raise _finding(subject, cases, site, f"{first}, against {other}")
+
+
+def _finding(subject: Subject, cases: list[Case], site: _Site, evidence: str) -> Finding:
+    """Stepping gives the callers, unless it meets another leak first."""
+    with contextlib.suppress(NotApplicable):
+        difference = first_difference(subject, cases)
+        if difference and difference.addresses[0] == site.address:
+            return difference.finding(subject)
+    where, *callers = subject.binary.frames([site.address])
+    return leak(DIVISION, where, evidence, callers)
 
 
 def _digests(

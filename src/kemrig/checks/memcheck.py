@@ -10,12 +10,15 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
 from kemrig.building.compilers import THIS_ARCH
+from kemrig.checks.binary import Binary
 from kemrig.checks.cases import cases_of
-from kemrig.checks.secrets import leak
+from kemrig.checks.secrets import chain, leak
+from kemrig.checks.stepping import counts_from_a_secret
 from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.core import process
 from kemrig.core.workspace import TREE
@@ -27,24 +30,26 @@ from kemrig.runner.protocol import Job, RunnerFailed
 ARM64_DIRECTORY = "arm64-valgrind"  # in the build directory
 _OPTIONS = (
     *("--command-line-only=yes", "--xml=yes", "--xml-file=report.xml", "--vgdb=no"),
+    "--num-callers=40",
     "--vex-guest-max-insns=16",  # longer runs of Neon code overflow valgrind's spill area
 )
 _LEAKS = {"UninitCondition": "a branch", "UninitValue": "a memory address"}
 _MOST_SHOWN = 5
+_RUNNERS_CALL = "command_call"  # a chain of calls ends below this
 
 
 @dataclass(frozen=True)
 class _Error:
     kind: str
     what: str
-    address: int  # in the ELF file
+    addresses: tuple[int, ...]  # in the ELF file: the instruction's, then its callers'
 
 
 def memcheck(subject: Subject) -> None:
     subject.require_unsanitized()
     cases, allowance = _cases(subject), cases_of(subject).allowance
     strict = [case for case in cases if allowance(subject, case.operation) == "nothing"]
-    errors = _errors(subject, strict)
+    errors = _confirmed(subject, _errors(subject, strict))
     for case in cases:
         if allowance(subject, case.operation) == "one redraw":
             errors = _errors_but_a_redraw(subject, case) + errors
@@ -53,18 +58,54 @@ def memcheck(subject: Subject) -> None:
         raise Finding("\n".join(lines))
 
 
+def _confirmed(subject: Subject, errors: list[_Error]) -> list[_Error]:
+    """Without the loops of fixed length in which memcheck cannot see that a secret cancels."""
+    machine = subject.cell.platform.machine
+    if (machine.arch, machine.system) != ("x86_64", "Linux"):
+        return errors
+    branches = {error.addresses[0] for error in errors if error.kind == "UninitCondition"}
+    for branch in sorted(branches):
+        comparison = _comparison_before(subject.binary, branch)
+        with contextlib.suppress(NotApplicable):
+            if comparison and counts_from_a_secret(subject, comparison):
+                errors = [error for error in errors if error.addresses[0] != branch]
+                subject.note(
+                    f"memcheck doubts the loop in {subject.binary.locate(branch)}, which counts "
+                    "from a secret; stepping shows that the secret cancels and its length is fixed"
+                )
+    return errors
+
+
+def _comparison_before(binary: Binary, branch: int) -> int | None:
+    """The address of the CMP that decides this x86-64 jump, if that tests for equality."""
+    import capstone  # slow to import
+
+    decoder = capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64)
+    for start, code in binary.code():
+        if start <= branch < start + len(code):
+            comparison = None
+            for address, _, name, _ in decoder.disasm_lite(code, start):
+                if address == branch:
+                    return comparison if name in ("je", "jne") else None
+                if name == "cmp":
+                    comparison = address
+                elif not name.startswith(("mov", "vmov", "lea")):  # these keep the flags
+                    comparison = None
+    return None
+
+
 def _described(subject: Subject, error: _Error) -> str:
-    where = subject.binary.locate(error.address)
+    where, *callers = subject.binary.frames(error.addresses)
     if error.kind in _LEAKS:
-        return str(leak(_LEAKS[error.kind], where, "or on uninitialised memory"))
-    return f"{error.what}, in {where}"
+        return str(leak(_LEAKS[error.kind], where, "or on uninitialised memory", callers))
+    return f"{error.what}, in {chain(where, callers)}"
 
 
 def _errors_but_a_redraw(subject: Subject, case: Case) -> list[_Error]:
-    errors = _errors(subject, [case])
+    errors = _confirmed(subject, _errors(subject, [case]))
     if [error.kind for error in errors] != ["UninitCondition"]:
         return errors
-    name, where = case.operation.name, subject.binary.locate(errors[0].address)
+    name, where = case.operation.name, subject.binary.locate(errors[0].addresses[0])
     subject.note(f"memcheck takes {name}'s one branch, in {where}, to be its redraw")
     return []
 
@@ -146,6 +187,7 @@ def _error_elements(report: bytes) -> list[ElementTree.Element]:
 def _error(element: ElementTree.Element, image: Path, shift: int) -> _Error:
     """An error inside the C library is put down to its caller."""
     frames = element.findall("stack[1]/frame")
-    frame = next((frame for frame in frames if frame.findtext("obj") == str(image)), frames[0])
-    address = int(frame.findtext("ip", ""), 16) - shift
-    return _Error(element.findtext("kind", ""), element.findtext("what", "an error"), address)
+    own = [frame for frame in frames if frame.findtext("obj") == str(image)] or frames[:1]
+    called = list(takewhile(lambda frame: frame.findtext("fn") != _RUNNERS_CALL, own)) or own
+    addresses = tuple(int(frame.findtext("ip", ""), 16) - shift for frame in called)
+    return _Error(element.findtext("kind", ""), element.findtext("what", "an error"), addresses)
