@@ -136,13 +136,15 @@ def test_acvp_vectors_pass_and_fail(tmp_path, acvp_tests):
 def test_code_with_no_key_check_gets_a_note(tmp_path, acvp_tests):
     impl = f"ml-kem-512={pqclean_directory('ml-kem-512')}"
     path = write_acvp(tmp_path / "a.json", acvp_tests)
-    output = kemrig("test", "--impl", impl, *ANSWERS, "--vectors", path).stdout
+    output = kemrig(
+        "test", "--impl", impl, "--variant", "clean", *ANSWERS, "--vectors", path
+    ).stdout
     assert "the code has no such check" in output and "checked 3 of 5 vectors" in output
 
 
 def test_misfiled_code_is_told_its_scheme():
     impl = f"kyber512={pqclean_directory('ml-kem-512')}"
-    done = kemrig("test", "--impl", impl, *ANSWERS, status=1)
+    done = kemrig("test", "--impl", impl, "--variant", "clean", *ANSWERS, status=1)
     assert "gives the known answer of ml-kem-512" in done.stdout
 
 

@@ -1,4 +1,4 @@
-"""Finds PQClean's code, as two crates carry it, in cargo's cache.
+"""Finds PQClean's code, as three crates carry it, in cargo's cache.
 
 python -m tools.pqclean sntrup761 clean     prints the directory, for --impl
 """
@@ -15,6 +15,7 @@ from kemrig.core.errors import KemrigError, UsageError, unknown_name
 # PQClean dropped most of round 3 before it gained ML-KEM, so no one snapshot has both.
 ROUND_3 = "pqcrypto-ntruprime@0.1.6"
 ML_KEM = "pqcrypto-mlkem@0.1.1"
+HQC = "pqcrypto-hqc@0.2.2"  # a scheme that is not ours
 
 SCHEMES = (
     *(f"{kem}{p}" for kem in ("sntrup", "ntrulpr") for p in (653, 761, 857, 953, 1013, 1277)),
@@ -56,7 +57,11 @@ def _fetch(crate: str) -> Path:
 
 
 def _schemes_beside(scheme: str) -> Path:
-    crate = ML_KEM if scheme.startswith("ml-kem") else ROUND_3
+    crate = ROUND_3
+    if scheme.startswith("ml-kem"):
+        crate = ML_KEM
+    elif scheme.startswith("hqc"):
+        crate = HQC
     return (_unpacked(crate) or _fetch(crate)) / "pqclean" / "crypto_kem"
 
 

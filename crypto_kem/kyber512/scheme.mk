@@ -7,7 +7,7 @@ ETA1 := 3
 DU := 10
 DV := 4
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := Kyber512
 KAT := bb0481d3325d828817900b709d23917cefbc10026fc857f098979451f67bb0ca
 KAT100 := e9c2bd37133fcb40772f81559f14b1f58dccd1c816701be9ba6214d43baf4547

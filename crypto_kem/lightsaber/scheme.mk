@@ -5,7 +5,7 @@ L := 2
 MU := 10
 ET := 3
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := LightSaber
 KAT := dc2233ae221cfabbb1db5ab1a76c93967d37de9f87a8092561f95ab28eff6061
 KAT100 := d15eabf67e7a00aa1429369d2dd3c54a091c3bc33c733a7c50963b4d3b68f347

@@ -11,7 +11,7 @@ PK_BYTES := 1455
 SK_BYTES := 1773
 CT_BYTES := 1583
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/ntrulpr1013
 KAT := 6b1dfcc1ec5b899cdc75e3cc3e320cd45a2bcdbf1ae1a29e1b7eadcd94f02e06
 KAT100 := 57d42c3fc9783de3d03319c5d457cba54906aab09ddb69fe22576affcc3a6f23

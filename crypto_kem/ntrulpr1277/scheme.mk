@@ -11,7 +11,7 @@ PK_BYTES := 1847
 SK_BYTES := 2231
 CT_BYTES := 1975
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/ntrulpr1277
 KAT := 93bc0a78461614cf46625741dfebdfb3dee1421e47d6952b0b0089ef7c3a5369
 KAT100 := 3764d73c616df7add39d182cc1e5c5500cd803d74fbc633322e34b773f78efdf

@@ -11,7 +11,7 @@ PK_BYTES := 897
 SK_BYTES := 1125
 CT_BYTES := 1025
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/ntrulpr653
 KAT := 1b24f14e46c7a2fe7d3b5b1d15f5d901311e1a94d64d35ee2e17a6deb7a75d61
 KAT100 := 6e8a7baa33537610144308a05e9e9a350b13f5339865d77ea958c3a97d66f0a5

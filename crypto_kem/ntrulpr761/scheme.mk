@@ -12,7 +12,7 @@ PK_BYTES := 1039
 SK_BYTES := 1294
 CT_BYTES := 1167
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/ntrulpr761
 KAT := 06aa733e296035f1f171c4f48d1700571979cb0ccb27a4c0479c3ca32684797f
 KAT100 := 948ac7f82fbe90430eb90c9a47e34aa3c61f19d4762cab2a19508546d3f1d591

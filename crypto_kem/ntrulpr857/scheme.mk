@@ -11,7 +11,7 @@ PK_BYTES := 1184
 SK_BYTES := 1463
 CT_BYTES := 1312
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/ntrulpr857
 KAT := b5816d6156b856a42b9152322b23aca53db17c67c8b30ba660e1ff6d389d2608
 KAT100 := c08ac84e9a577ad450c569f1df05c5d17965e74bc6b2575e5f93b1de47ec82a3

@@ -11,7 +11,7 @@ PK_BYTES := 1349
 SK_BYTES := 1652
 CT_BYTES := 1477
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/ntrulpr953
 KAT := cd3b185326a50921f9962da5306f0abe776c1e0e7d28e4c29c65e0e360bf03a6
 KAT100 := 9f2300b42da119af17b5626932740131621f6e757cb1994aa7431705ec5506a8

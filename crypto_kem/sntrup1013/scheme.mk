@@ -10,7 +10,7 @@ PK_BYTES := 1623
 SK_BYTES := 2417
 CT_BYTES := 1455
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/sntrup1013
 KAT := bbc3d76c65da19761a671321c7a1aefa3d2abaf876c1b1d7c892c71665bf6a0e
 KAT100 := 9b199f8660628d5e422a0773850100882a92bfeb0c94e37687f810aa7f9f8728

@@ -10,7 +10,7 @@ PK_BYTES := 2067
 SK_BYTES := 3059
 CT_BYTES := 1847
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/sntrup1277
 KAT := d87346476ee6d70d6a8b27f811bf3cf20c1bd2b2d836f64c9c83348d5769865a
 KAT100 := da4c8886975bc9dd8afa61a79f4190e57b6c582e7736d64c5e8f0ac38a23f441

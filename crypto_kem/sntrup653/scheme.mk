@@ -10,7 +10,7 @@ PK_BYTES := 994
 SK_BYTES := 1518
 CT_BYTES := 897
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/sntrup653
 KAT := 0d8643f1c81a20f4de836542224c49f01a3d4498d612f98577d76710896ed7fc
 KAT100 := c22d344b5fbf90884313b48a63eb049994d38bca06fb20e44802cc1c588abf77

@@ -11,7 +11,7 @@ PK_BYTES := 1158
 SK_BYTES := 1763
 CT_BYTES := 1039
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/sntrup761
 KAT := afc42c3a5b10f4ef69654250097ebda9b9564570f4086744b24a6daf2bd1f89a
 KAT100 := 3a1848b32a2361c3743c8163ea1f814ca1ff6114372ffdcc1ce0e65680d84c2a

@@ -10,7 +10,7 @@ PK_BYTES := 1322
 SK_BYTES := 1999
 CT_BYTES := 1184
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/sntrup857
 KAT := 8e58185a923122f15522eba1626f7f01f5bd5aa4503c1245df88f0e31a22d967
 KAT100 := 5f6328d7bff9621165a821521ed57f2fb776c6578ccb9725bf992fce218962d4

@@ -10,7 +10,7 @@ PK_BYTES := 1505
 SK_BYTES := 2254
 CT_BYTES := 1349
 
-# Known answers; docs/testing.md defines each digest and gives its source.
+# Known answers; docs/known-answers.md defines each digest and gives its source.
 KAT_HEADER := kem/sntrup953
 KAT := 8c786712c07f62d81a1f5e3952db73d0b789d55ca72fd601ba23d20a309bf85c
 KAT100 := 6734c63f9f0336b249b3d05f0a01e801e3d2a1581558cfc403f77a7f6f194462
