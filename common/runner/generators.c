@@ -99,6 +99,7 @@ static struct {
     size_t used, length;
     uint32_t pieces[MOST_RUNS][2]; /* (length, times) of the requests for the DRBG */
     size_t run, run_count;
+    bool spent;
 } fixed;
 
 static bool next_piece(void)
@@ -118,7 +119,9 @@ static void fixed_generate(uint8_t *out, size_t length)
 {
     while (length > 0) {
         if (fixed.used == fixed.length && !next_piece()) {
-            pool_used = sizeof pool; /* code that wants more gets fresh cheap bytes */
+            if (!fixed.spent) /* code that wants more gets a fresh cheap stream */
+                pool_used = sizeof pool;
+            fixed.spent = true;
             pool_generate(out, length);
             return;
         }
