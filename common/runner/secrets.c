@@ -26,6 +26,14 @@ static void tell_memcheck(uint64_t request, void *bytes, size_t length)
                      : "+r"(result)
                      : "r"(address)
                      : "cc", "memory");
+#elif defined(__thumb2__)
+    register uint32_t result __asm__("r3") = 0;
+    register volatile uint64_t *address __asm__("r4") = words;
+    __asm__ volatile("ror r12, r12, #3\n\tror r12, r12, #13\n\tror r12, r12, #29\n\t"
+                     "ror r12, r12, #19\n\torr r10, r10, r10"
+                     : "+r"(result)
+                     : "r"(address)
+                     : "cc", "memory");
 #else
     (void)words;
 #endif

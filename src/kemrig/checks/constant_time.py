@@ -1,46 +1,126 @@
-"""Compares the emulator's traces of the compiled code across secrets."""
+"""Follows the secrets through the compiled code in the emulator, for AArch64 and the Cortex-M4."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
+from kemrig import emulator
+from kemrig.building.build import build
+from kemrig.checks.cases import cases_of
 from kemrig.checks.secrets import comparable, indistinguishable, leak
-from kemrig.checks.subject import NotApplicable, Subject
+from kemrig.checks.subject import Finding, NotApplicable, Subject
+from kemrig.core.errors import BuildError
+from kemrig.emulator import Leak
 from kemrig.platforms.cortex_m.base import EmulatedM4
-from kemrig.platforms.emulated import Embedded, EmulatedA72
-from kemrig.runner.calls import call, job_for
-from kemrig.runner.protocol import Runner
+from kemrig.platforms.emulated import Embedded, EmulatedA72, transcript_from
+from kemrig.primitives.operations import Operation
+from kemrig.runner.calls import Case, call, job_for
+from kemrig.runner.protocol import Runner, RunnerFailed
 
 _WHAT = {
-    "branch": "a branch",
-    "address": "a memory address",
-    "division": "the operand of a division",
+    Leak.BRANCH: "a branch",
+    Leak.ADDRESS: "a memory address",
+    Leak.DIVISION: "the operand of a division",
 }
+_MOST_SHOWN = 8
+
+
+class _Found(NamedTuple):
+    leak: Leak
+    frames: tuple["emulator.Location", ...]  # innermost first
+    operation: Operation
 
 
 def constant_time(subject: Subject) -> None:
-    """A static AArch64 runner is the same file on a board and in the emulator."""
-    from kemrig import emulator  # slow to import
-
-    config, platform = subject.cell.config, subject.cell.platform
     subject.require_unsanitized()
-    if isinstance(platform, Embedded):
-        tracer = platform
-    elif config.compiler.target == "m4":
-        raise NotApplicable(f"the tracer runs the same objects with -p {EmulatedM4.name}")
-    elif platform.machine.arch == "aarch64" and config.compiler.target == "static":
-        tracer = EmulatedA72()
-    else:
-        raise NotApplicable("the tracer runs only static AArch64 builds; add -p emu-a72")
-    if config.features:
-        raise NotApplicable("the tracer runs only what a Pi 4 has; add -p emu-a72")
+    runner, cases = _in_the_emulator(subject), cases_of(subject)
+    found: list[_Found] = []
+    for case in cases.marked(subject, subject.seeds("constant-time", 1)[0]):
+        allowance = cases.allowance(subject, case.operation)
+        if allowance == "everything":
+            continue
+        own = _follow(subject, runner, case)
+        if allowance == "one redraw" and [each.leak for each in own] == [Leak.BRANCH]:
+            _require_a_redraw(subject, runner, own[0])
+        else:
+            found += own
+    if leaks := [each for each in found if each.leak in _WHAT]:
+        raise Finding(_described(leaks))
+    if found:
+        raise NotApplicable(f"the emulator cannot follow an instruction in {found[0].frames[0]}")
 
-    runner = Runner(tracer, subject.runner.image, subject.runner.timeout)
+
+def _in_the_emulator(subject: Subject) -> Runner:
+    """A static AArch64 runner is the same file on a board and in the emulator."""
+    cell, runner = subject.cell, subject.runner
+    platform, compiler = cell.platform, cell.config.compiler
+    if isinstance(platform, Embedded):
+        return runner
+    if compiler.target == "m4":  # the variant is compiled alike, and only the HAL differs
+        m4 = EmulatedM4()
+        config = replace(cell.config, compiler=m4.compiler(compiler.name))
+        return Runner(m4, build(cell.variant, config, m4), runner.timeout)
+    if platform.machine.arch != "aarch64" or platform.machine.system == "Darwin":
+        raise NotApplicable("the emulator runs only Arm ELF files; add -p emu-a72")
+    if compiler.target == "static":
+        return replace(runner, platform=EmulatedA72())
+    config = replace(cell.config, compiler=replace(compiler, target="static"))
+    try:
+        image = build(cell.variant, config, platform)
+    except BuildError:
+        raise NotApplicable("the emulator needs a static build, which fails here") from None
+    subject.note("constant-time judges a static build, by the same compiler with the same options")
+    return Runner(EmulatedA72(), image, runner.timeout)
+
+
+def _follow(subject: Subject, runner: Runner, case: Case) -> list[_Found]:
+    """One for each kind of leak at each place in the source."""
+    job = job_for([case], watched=False).encode()
+    done, sites = emulator.follow_secrets(runner.image.path, job, runner.timeout)
+    if not sites:
+        try:
+            runner.verified(transcript_from(done))
+        except RunnerFailed as failure:
+            if failure.hung or runner is subject.runner:
+                raise
+            subject.call([case])  # a fault of the code's own is a failure
+            raise NotApplicable(f"the emulator cannot run this build: {failure.cause}") from None
+        return []
+    symbols = emulator.Symbols(runner.image.path)
+    found: dict[tuple[Leak, emulator.Location], _Found] = {}
+    for site in sites:
+        place = (site.leak, symbols.locate(site.chain[0]))
+        if place not in found:
+            frames = tuple(frame for address in site.chain for frame in symbols.frames(address))
+            found[place] = _Found(site.leak, frames, case.operation)
+    return list(found.values())
+
+
+def _described(leaks: list[_Found]) -> str:
+    by_place: dict[tuple[Leak, emulator.Location], list[_Found]] = {}
+    for each in leaks:
+        by_place.setdefault((each.leak, each.frames[0]), []).append(each)
+    lines = []
+    for (kind, where), same in list(by_place.items())[:_MOST_SHOWN]:
+        evidence = "in " + " and ".join(each.operation.name for each in same)
+        lines.append(str(leak(_WHAT[kind], where, evidence, same[0].frames[1:])))
+    if len(by_place) > _MOST_SHOWN:
+        lines.append(f"and at least {len(by_place) - _MOST_SHOWN} more")
+    return "\n".join(lines)
+
+
+def _require_a_redraw(subject: Subject, runner: Runner, branch: _Found) -> None:
+    """If that is all the branch does, then calls that draw equally often leave equal traces."""
+    name, where = branch.operation.name, branch.frames[0]
+    subject.note(f"constant-time takes {name}'s one branch, in {where}, to be its redraw")
+    if subject.cell.config.features:
+        return  # traces are taken on a core that has no extensions
     for cases in indistinguishable(subject):
+        if cases[0].operation != branch.operation:
+            continue
         outcomes = call(runner, cases, observe="trace")
         digests = [outcome.span.digest for outcome in outcomes if outcome.span]
         first, *others = comparable(subject, outcomes)
         for other in others:
             if digests[other] != digests[first]:
-                job = job_for(cases[: other + 1], spans=True).encode()
-                at = emulator.first_divergence(
-                    runner.image.path, job, runner.timeout, first, other, core=tracer.model
-                )
-                where = emulator.Location(at.function, at.file, at.line)
-                raise leak(_WHAT[at.kind], where, f"{cases[first]}, against {cases[other]}")
+                evidence = f"{cases[first]}, against {cases[other]}"
+                raise leak(_WHAT[Leak.BRANCH], where, evidence, branch.frames[1:])

@@ -9,29 +9,33 @@ import importlib
 from typing import TYPE_CHECKING
 
 from kemrig.emulator.cores.out_of_order import PARAMETERS
-from kemrig.emulator.results import Divergence, Execution, Node, Observe, Span
+from kemrig.emulator.results import Divergence, Execution, Leak, Node, Observe, Site, Span
 
 if TYPE_CHECKING:
-    from kemrig.emulator.running import execute, first_divergence
+    from kemrig.emulator.running import execute, first_divergence, follow_secrets
     from kemrig.emulator.symbols import Location, Symbols
 
 __all__ = [
     "PARAMETERS",
     "Divergence",
     "Execution",
+    "Leak",
     "Location",
     "Node",
     "Observe",
+    "Site",
     "Span",
     "Symbols",
     "execute",
     "first_divergence",
+    "follow_secrets",
 ]
 
 # Every command reads the cores' tables. Few need Unicorn, Capstone or pyelftools.
 _SLOW_TO_IMPORT = {
     "execute": "running",
     "first_divergence": "running",
+    "follow_secrets": "running",
     "Location": "symbols",
     "Symbols": "symbols",
 }

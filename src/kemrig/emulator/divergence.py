@@ -24,7 +24,7 @@ def events(guest: Guest, logger: Logger, span: int) -> Iterator[bytes]:
     """The span's events in batches. Equal traces are cut at the same places."""
     while len(guest.spans) <= span:
         if not guest.running:
-            result = guest.result()
+            result = guest.run()
             cause = "timed out" if result.timed_out else result.fault or "exited"
             raise TargetError(f"the image did not finish span {span}: {cause}")
         guest.advance()

@@ -9,11 +9,12 @@ import contextlib
 import ctypes
 import signal
 from pathlib import Path
+from typing import Any
 
 import unicorn
 
 from kemrig.emulator import kernel, library, memory
-from kemrig.emulator.hooks import Stop, Tracer, address_of
+from kemrig.emulator.hooks import Stop, Tracer, address_of, attach
 from kemrig.emulator.instruction import Flow
 from kemrig.emulator.instruction_set import InstructionSet
 from kemrig.emulator.observers import Observer
@@ -61,7 +62,7 @@ class Guest:
         if observer.hook:
             self._hooked = self._new_engine()
             hook = getattr(self._hooks, observer.hook)
-            self.tracer.attach(self._hooked, unicorn.UC_HOOK_CODE, hook)
+            attach(self.tracer, self._hooked, unicorn.UC_HOOK_CODE, hook)
             self._engines.append(self._hooked)
         self._engine.reg_write(isa.registers.sp, space.stack_pointer)
         self._pc = space.entry
@@ -76,11 +77,11 @@ class Guest:
         engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         engine.mem_map_ptr(0, memory.SIZE, unicorn.UC_PROT_ALL, address_of(self._memory.bytes))
         self._isa.prepare(engine)
-        self.tracer.attach(engine, unicorn.UC_HOOK_TLB_FILL, self._hooks.on_tlb_miss)
+        attach(self.tracer, engine, unicorn.UC_HOOK_TLB_FILL, self._hooks.on_tlb_miss)
         # Any memory hook that covers a page slows every store to it.
         beyond = range(memory.SIZE, memory.SIZE + memory.PAGE)
-        self.tracer.attach(engine, unicorn.UC_HOOK_MEM_UNMAPPED, self._hooks.on_bad_access, beyond)
-        self.tracer.attach(engine, unicorn.UC_HOOK_INTR, self._hooks.on_exception)
+        attach(self.tracer, engine, unicorn.UC_HOOK_MEM_UNMAPPED, self._hooks.on_bad_access, beyond)
+        attach(self.tracer, engine, unicorn.UC_HOOK_INTR, self._hooks.on_exception)
         return engine
 
     def _new_plain_engine(self) -> "unicorn.Uc":
@@ -88,14 +89,21 @@ class Guest:
         engine, code = self._new_engine(), self._memory.code
         for offset in self._isa.refused_offsets(self._memory.bytes[code.start : code.stop]):
             at = code[offset : offset + 1]
-            self.tracer.attach(engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, at)
+            attach(self.tracer, engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, at)
         return engine
+
+    def watch(self, kind: int, hook: Any, state: Any) -> None:
+        """Adds a hook for the whole run, inside spans and out."""
+        for engine in self._engines:
+            attach(state, engine, kind, hook)
 
     @property
     def running(self) -> bool:
         return self._status is None
 
-    def result(self) -> Execution:
+    def run(self) -> Execution:
+        while self.running:
+            self.advance()
         assert self._status is not None
         output = self._kernel.output.content()
         return Execution(output, self._status, self._fault, self.spans, self._timed_out)

@@ -73,20 +73,21 @@ class Tracer(ctypes.Structure):
             **fields,
         )
 
-    def attach(self, engine: "unicorn.Uc", kind: int, hook: Any, at: range | None = None) -> None:
-        """Has the engine call a C function with this state: everywhere, or `at` some addresses."""
-        first, last = (1, 0) if at is None else (at[0], at[-1])
-        status = uclib.uc_hook_add(
-            engine._uch,
-            ctypes.byref(ctypes.c_size_t()),
-            kind,
-            ctypes.cast(hook, c_void_p),
-            ctypes.byref(self),
-            c_uint64(first),
-            c_uint64(last),
-        )
-        if status:
-            raise unicorn.UcError(status)
+
+def attach(state: Any, engine: "unicorn.Uc", kind: int, hook: Any, at: range | None = None) -> None:
+    """Has the engine call a C function with this state: everywhere, or `at` some addresses."""
+    first, last = (1, 0) if at is None else (at[0], at[-1])
+    status = uclib.uc_hook_add(
+        engine._uch,
+        ctypes.byref(ctypes.c_size_t()),
+        kind,
+        ctypes.cast(hook, c_void_p),
+        ctypes.byref(state),
+        c_uint64(first),
+        c_uint64(last),
+    )
+    if status:
+        raise unicorn.UcError(status)
 
 
 def address_of(buffer: bytearray | mmap.mmap) -> int:

@@ -1,6 +1,7 @@
 """What the emulator reports."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 Observe = Literal["nothing", "timing", "profile", "trace"]
@@ -57,3 +58,18 @@ class Divergence:
     function: str
     file: str | None
     line: int | None
+
+
+class Leak(IntEnum):
+    BRANCH = 0
+    ADDRESS = 1
+    DIVISION = 2
+    UNFOLLOWED = 3  # an instruction whose effect cannot even be bounded
+
+
+@dataclass(frozen=True)
+class Site:
+    """An instruction whose timing a secret can reach."""
+
+    leak: Leak
+    chain: tuple[int, ...]  # its address, then one inside each call that led to it

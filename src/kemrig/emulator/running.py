@@ -6,18 +6,21 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar, get_args
 
+import unicorn
+
 from kemrig.core import process
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.emulator import divergence, library
-from kemrig.emulator.aarch64.instruction_set import AArch64
+from kemrig.emulator.aarch64.instruction_set import AArch64, AArch64WithExtensions
 from kemrig.emulator.cores import default_core
 from kemrig.emulator.cores.core import Core
 from kemrig.emulator.guest import Guest
 from kemrig.emulator.instruction_set import InstructionSet
 from kemrig.emulator.memory import Memory
 from kemrig.emulator.observers import AlignmentChecker, Digester, Logger, Observer, Profiler, Timer
-from kemrig.emulator.results import Divergence, Execution, Observe
+from kemrig.emulator.results import Divergence, Execution, Observe, Site
 from kemrig.emulator.symbols import Symbols
+from kemrig.emulator.taint.tracker import Tracker
 from kemrig.emulator.thumb.instruction_set import Thumb
 
 _INSTRUCTION_SETS: dict[str, type[InstructionSet]] = {"aarch64": AArch64, "thumb": Thumb}
@@ -40,13 +43,22 @@ def execute(
     isa = _instruction_set(image, memory, core)
     observer = _observer(observe, isa, isa.core.settings(parameters or {}), image, memory)
     guest = Guest(isa, image, memory, stdin, observer)
+    return _supervise(guest.run, [guest], timeout)
 
-    def run() -> Execution:
-        while guest.running:
-            guest.advance()
-        return guest.result()
 
-    return _supervise(run, [guest], timeout)
+def follow_secrets(image: Path, stdin: bytes, timeout: float) -> tuple[Execution, list[Site]]:
+    """Runs the image, and finds where the bytes that it marks as secret reach its timing.
+
+    AArch64 code may use any extension that Unicorn has.
+    """
+    memory = Memory(image)
+    isa = _instruction_set(image, memory, None)
+    if isinstance(isa, AArch64):
+        isa = AArch64WithExtensions(isa.core)
+    tracker = Tracker(library.load(isa.core.pipeline), memory)
+    guest = Guest(isa, image, memory, stdin, Observer())
+    guest.watch(unicorn.UC_HOOK_CODE, tracker.hook, tracker.state)
+    return _supervise(guest.run, [guest], timeout), tracker.sites()
 
 
 def first_divergence(

@@ -22,9 +22,12 @@ class Embedded(Platform):
     deterministic = True
 
     def execute(self, image: Path, job: bytes, timeout: float, observe: Observe) -> Transcript:
-        done = emulator.execute(image, job, timeout, observe, core=self.model)
-        failure = done.fault or (f"exited with status {done.status}" if done.status else None)
-        return Transcript(done.stdout, failure, done.timed_out, done.spans)
+        return transcript_from(emulator.execute(image, job, timeout, observe, core=self.model))
+
+
+def transcript_from(done: emulator.Execution) -> Transcript:
+    failure = done.fault or (f"exited with status {done.status}" if done.status else None)
+    return Transcript(done.stdout, failure, done.timed_out, done.spans)
 
 
 def platform_of(described: OutOfOrderCore) -> type[Embedded]:

@@ -25,10 +25,11 @@ class AArch64(InstructionSet):
         arguments=range(arm64.UC_ARM64_REG_X0, arm64.UC_ARM64_REG_X3 + 1),
     )
     bits = 64
+    _cpu = arm64.UC_CPU_ARM64_A72
 
     def new_engine(self) -> "unicorn.Uc":
         engine = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
-        engine.ctl_set_cpu_model(arm64.UC_CPU_ARM64_A72)
+        engine.ctl_set_cpu_model(self._cpu)
         return engine
 
     def prepare(self, engine: "unicorn.Uc") -> None:
@@ -44,3 +45,12 @@ class AArch64(InstructionSet):
 
     def refused_offsets(self, code: bytes) -> list[int]:
         return decode.refused_offsets(code, self.core)
+
+
+class AArch64WithExtensions(AArch64):
+    """Runs all that Unicorn can, whatever the core has, so it is not for timing."""
+
+    _cpu = arm64.UC_CPU_ARM64_MAX
+
+    def refused_offsets(self, code: bytes) -> list[int]:
+        return []

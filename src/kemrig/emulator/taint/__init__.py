@@ -1,0 +1,1 @@
+"""Follows every secret bit through a guest's registers, flags and memory."""
