@@ -16,6 +16,11 @@ WARNINGS += -Wno-error=incompatible-pointer-types -Wno-error=int-conversion
 DEFINES += $(if $(filter cortex-m4,$(ARCH)),-DPQM4)
 DEFINES += $(if $(SUPERCOP),-fwrapv -include $(COMPAT)/supercop/namespace.h)
 
+# Code written for PQClean must release its contexts. Those of pqm4 and pqax lie inline.
+HEAP_CONTEXTS ?= $(if $(filter cortex-m4,$(ARCH))$(SUPERCOP),,$(PQCLEAN))
+COMMON_CFLAGS += $(if $(HEAP_CONTEXTS),-DCOUNT_CONTEXTS)
+DESCRIBED += HEAP_CONTEXTS
+
 # Neon code gets the primitives that our own Neon code gets.
 ifeq ($(ARCH),aarch64)
 SORT ?= neon/sort.c

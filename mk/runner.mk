@@ -27,4 +27,4 @@ runner: $(OBJECTS)
 	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ $(LIBRARIES) \
 	    $(HAL_LIBRARIES) && \
 	printf '%s\n' BUILD_ID=$$id RUNNER=$(RUNNER) 'KEM_OBJECTS=$(KEM_OBJECTS)' \
-	    'COMMON_OBJECTS=$(COMMON_OBJECTS)'
+	    'COMMON_OBJECTS=$(COMMON_OBJECTS)' 'RUNNER_OBJECTS=$(RUNNER_OBJECTS)'

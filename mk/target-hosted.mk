@@ -15,6 +15,7 @@ endif
 SYSTEM ?= $(shell uname -s)
 HAL_SOURCES := hal/posix.c hal/overflow.c hal/counters.c
 HAL_SOURCES += hal/$(if $(filter Darwin,$(SYSTEM)),macos,linux).c
+RUNNER_CFLAGS += -DHAS_THREAD_STORAGE
 
 # Nothing can stand in front of a sanitizer's allocator, or of one that is linked statically.
 ifeq ($(filter sanitize,$(INSTRUMENT))$(filter -fsanitize=% -static%,$(CFLAGS) $(LDFLAGS)),)

@@ -2,6 +2,7 @@
 #include "aes.h"
 
 #include "aes_bitsliced.h"
+#include "contexts.h"
 #include "ct.h"
 #include "share.h"
 
@@ -24,6 +25,7 @@ static void aes_encrypt_blocks(uint8_t *out, const uint8_t *in, size_t blocks,
     {                                                                       \
         SHARE_BEGIN();                                                      \
         aes_slice_key(ctx->round_keys, key, rounds);                        \
+        CONTEXT_ACQUIRE(CONTEXT_AES);                                       \
         SHARE_END(SHARE_AES);                                               \
     }                                                                       \
                                                                             \
@@ -50,6 +52,7 @@ static void aes_encrypt_blocks(uint8_t *out, const uint8_t *in, size_t blocks,
                                                                             \
     void aes##bits##_ctx_release(aes##bits##ctx *ctx)                       \
     {                                                                       \
+        CONTEXT_RELEASE(CONTEXT_AES);                                       \
         ct_wipe(ctx, sizeof *ctx);                                          \
     }
 

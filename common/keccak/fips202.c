@@ -1,6 +1,7 @@
 /* SHA-3, SHAKE and cSHAKE as calls on the sponge. */
 #include "fips202.h"
 
+#include "contexts.h"
 #include "ct.h"
 #include "share.h"
 
@@ -17,16 +18,19 @@ static void cshake_start(kemrig_keccak *ctx, size_t rate, uint16_t custom)
     void name##_ctx_clone(kemrig_keccak *to, const kemrig_keccak *from) \
     {                                                                   \
         *to = *from;                                                    \
+        CONTEXT_ACQUIRE(CONTEXT_SHA3);                                  \
     }                                                                   \
                                                                         \
     void name##_ctx_release(kemrig_keccak *ctx)                         \
     {                                                                   \
+        CONTEXT_RELEASE(CONTEXT_SHA3);                                  \
         ct_wipe(ctx, sizeof *ctx);                                      \
     }
 
 #define FIPS202_DEFINE_INCREMENTAL(name, rate)                               \
     void name##_init(kemrig_keccak *ctx)                                     \
     {                                                                        \
+        CONTEXT_ACQUIRE(CONTEXT_SHA3);                                       \
         kemrig_keccak_init(ctx);                                             \
     }                                                                        \
                                                                              \
@@ -45,6 +49,7 @@ static void cshake_start(kemrig_keccak *ctx, size_t rate, uint16_t custom)
                                                                           \
     void sha3_##bits##_inc_finalize(uint8_t *out, kemrig_keccak *ctx)     \
     {                                                                     \
+        CONTEXT_RELEASE(CONTEXT_SHA3);                                    \
         kemrig_keccak_pad(ctx, rate, KECCAK_SHA3);                        \
         kemrig_keccak_squeeze(ctx, rate, out, bits / 8);                  \
     }                                                                     \
@@ -63,6 +68,7 @@ static void cshake_start(kemrig_keccak *ctx, size_t rate, uint16_t custom)
         kemrig_keccak_init(ctx);                                                           \
         kemrig_keccak_absorb(ctx, rate, in, length);                                       \
         kemrig_keccak_pad(ctx, rate, KECCAK_SHAKE);                                        \
+        CONTEXT_ACQUIRE(CONTEXT_SHA3);                                                     \
         SHARE_END(SHARE_SHA3);                                                             \
     }                                                                                      \
                                                                                            \
@@ -91,6 +97,7 @@ static void cshake_start(kemrig_keccak *ctx, size_t rate, uint16_t custom)
         cshake_start(ctx, rate, custom);                                                      \
         kemrig_keccak_absorb(ctx, rate, in, length);                                          \
         kemrig_keccak_pad(ctx, rate, KECCAK_CSHAKE);                                          \
+        CONTEXT_ACQUIRE(CONTEXT_SHA3);                                                        \
         SHARE_END(SHARE_SHA3);                                                                \
     }                                                                                         \
                                                                                               \
@@ -104,6 +111,7 @@ static void cshake_start(kemrig_keccak *ctx, size_t rate, uint16_t custom)
     {                                                                                         \
         kemrig_keccak ctx;                                                                    \
         cshake##bits##_simple_absorb(&ctx, custom, in, in_length);                            \
+        CONTEXT_RELEASE(CONTEXT_SHA3);                                                        \
         kemrig_keccak_squeeze(&ctx, rate, out, out_length);                                   \
     }
 

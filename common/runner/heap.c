@@ -4,19 +4,27 @@
 #include "runner.h"
 
 unsigned kemrig_heap_call;
-static size_t held, peak;
+static size_t held, peak, outstanding;
 
 void kemrig_heap_take(size_t length)
 {
     held += length;
+    outstanding += length;
     if (held > peak)
         peak = held;
 }
 
 void kemrig_heap_give_back(size_t length, unsigned taken_by)
 {
+    if (taken_by != 0)
+        outstanding -= length;
     if (taken_by == kemrig_heap_call)
         held -= length;
+}
+
+size_t heap_outstanding(void)
+{
+    return outstanding;
 }
 
 void heap_begin(void)

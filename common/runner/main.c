@@ -28,6 +28,8 @@ static const struct {
     {"wipe", command_wipe},
     {"capture", command_capture},
     {"registers", command_registers},
+    {"peek", command_peek},
+    {"holdings", command_holdings},
     {"unbind", command_unbind},
     {"pin", command_pin},
     {"counter", command_counter},

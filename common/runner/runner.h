@@ -77,6 +77,10 @@ void command_paint(void), command_stack(void);
 /* heap.c */
 void heap_begin(void); /* before each untimed call */
 void record_heap(void);
+size_t heap_outstanding(void); /* the bytes that all of them still hold */
+
+/* state.c */
+void command_peek(void), command_holdings(void);
 
 /* residue.c */
 void command_wipe(void), command_capture(void), command_registers(void);

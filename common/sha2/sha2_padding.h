@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "byte_order.h"
+#include "contexts.h"
 #include "ct.h"
 #include "sha2.h"
 #include "share.h"
@@ -60,6 +61,7 @@
     {                                                                                   \
         memcpy(ctx->state, sha##bits##_initial, sizeof ctx->state);                     \
         ctx->length = 0;                                                                \
+        CONTEXT_ACQUIRE(CONTEXT_SHA2);                                                  \
     }                                                                                   \
                                                                                         \
     void sha##bits##_inc_blocks(sha##bits##ctx *ctx, const uint8_t *in, size_t blocks)  \
@@ -76,16 +78,19 @@
         SHARE_BEGIN();                                                                  \
         uint8_t pending[16 * sizeof ctx->state[0]] ALIGNED;                             \
         core##_finish(out, bits / 8, ctx, pending, in, length);                         \
+        CONTEXT_RELEASE(CONTEXT_SHA2);                                                  \
         SHARE_END(SHARE_SHA2);                                                          \
     }                                                                                   \
                                                                                         \
     void sha##bits##_inc_ctx_clone(sha##bits##ctx *to, const sha##bits##ctx *from)      \
     {                                                                                   \
         *to = *from;                                                                    \
+        CONTEXT_ACQUIRE(CONTEXT_SHA2);                                                  \
     }                                                                                   \
                                                                                         \
     void sha##bits##_inc_ctx_release(sha##bits##ctx *ctx)                               \
     {                                                                                   \
+        CONTEXT_RELEASE(CONTEXT_SHA2);                                                  \
         ct_wipe(ctx, sizeof *ctx);                                                      \
     }                                                                                   \
                                                                                         \

@@ -66,13 +66,15 @@ def build(variant: Variant, config: Config, builder: Builder) -> Image:
         runner = (products / facts["RUNNER"]).read_bytes()
         kem_objects = [products / name for name in facts["KEM_OBJECTS"].split()]
         common_objects = [products / name for name in facts["COMMON_OBJECTS"].split()]
+        runner_objects = [products / name for name in facts["RUNNER_OBJECTS"].split()]
         source_hash = _source_hash(kem_objects + common_objects)
 
     path = variant.workspace.build / "images" / hashlib.sha256(runner).hexdigest()[:24]
     with process.starting:
         if not path.exists():
             write_atomically(path, runner, mode=0o777)
-    return Image(path, facts["BUILD_ID"], source_hash, tuple(kem_objects), tuple(common_objects))
+    objects = (tuple(kem_objects), tuple(common_objects), tuple(runner_objects))
+    return Image(path, facts["BUILD_ID"], source_hash, *objects)
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from kemrig.checks import (
     kernels,
     memcheck,
     memory,
+    state,
     stepping,
     wipe,
 )
@@ -33,6 +34,7 @@ _COMMON: dict[str, Check] = {
     "divisions": divisions.divisions,
     "memcheck": memcheck.memcheck,
     "stack-wipe": wipe.stack_wipe,
+    "state": state.state,
     "memory": memory.memory,
     "registers": memory.registers,
 }

@@ -97,3 +97,4 @@ class Image:
     source_hash: str
     kem_objects: tuple[Path, ...]
     common_objects: tuple[Path, ...]
+    runner_objects: tuple[Path, ...] = ()

@@ -194,6 +194,7 @@ class BuildingBoard(Board):
                 facts = make.facts(done.text)
                 objects = f"{facts['KEM_OBJECTS']} {facts['COMMON_OBJECTS']}".split()
                 names = [facts["RUNNER"], *objects, *(f"{name}.sum" for name in objects)]
+                names += facts["RUNNER_OBJECTS"].split()
                 packed = self._copy(f"tar -cf - -C tree {shlex.join(names)}", b"")
                 with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
                     tar.extractall(products, filter="data")

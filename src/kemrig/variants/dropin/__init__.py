@@ -139,6 +139,7 @@ class _Recipe:
         processor = processor_of(self.survey, meta.features)
         self._set("ARCH", processor.arch)
         self._set("NEEDS", processor.needs)
+        self._set("PQCLEAN", [1] if self.survey.is_pqclean else [])
         for key, value in (meta.facts | {key: family.get(key, "") for key in _INHERITED}).items():
             self.settings[key] = value.split()
         kernels = family.get("KERNELS", "").split()
