@@ -115,6 +115,12 @@ _X86 = {"arch": "x86_64"}
 
 MUTANTS = [
     # Behaviour
+    Mutant(
+        "static-secret",
+        "state",
+        r"dec leaves secret-dependent bytes in static memory: 1 in kept",
+        around("dec", "static volatile uint8_t kept; kept = ss[0]; (void)kept;"),
+    ),
     Mutant("wrong-key", "round-trip", r"dec .*: ss byte 7 is", around("dec", "ss[7] ^= 1;")),
     Mutant(
         "wrong-rho", "reference", r"keypair .*: sk byte 1600 is", around("keypair", "sk[1600]++;")
