@@ -194,8 +194,10 @@ LEAKS = [
     ("divides", "native", "zig", "O0", "divisions", DIVISION),
     ("divides", "emu-a72", "zig", "Oz", "constant-time", DIVISION),
     ("masks", "native", "clang-19", "Os", "memcheck", BRANCH),
+    ("masks", "native", "clang-19", "Os", "constant-time", BRANCH),
     ("masks", "native", "zig", "O1", "memcheck", BRANCH),
     ("selects", "native", "clang-19", "O1", "memcheck", f"({BRANCH}|{ADDRESS})"),
+    ("selects", "native", "clang-19", "O1", "constant-time", f"({BRANCH}|{ADDRESS})"),
     ("selects", "emu-a72", "zig", "O3", "constant-time", f"({BRANCH}|{ADDRESS})"),
     ("indexes", "native", "gcc", "O3", "memcheck", ADDRESS),
     ("indexes", "emu-a72", "zig", "O3", "constant-time", ADDRESS),
@@ -297,5 +299,6 @@ def test_a_wrong_option_is_refused(option):
 
 @needs("gcc")
 def test_a_check_that_was_asked_for_may_not_be_skipped():
-    done = kemrig(*QUICK, "--variant", "ref", "--check", "constant-time", status=1)
-    assert "'constant-time' was asked for, but wholly skipped" in done.stderr
+    check = "instructions" if ON_X86 else "divisions"  # each is for the other architecture
+    done = kemrig(*QUICK, "--variant", "ref", "--check", check, status=1)
+    assert f"'{check}' was asked for, but wholly skipped" in done.stderr

@@ -16,7 +16,7 @@ from kemrig.runner.protocol import Job, Record
 DIVISION = "the operand of a division"
 _WHAT = ("a branch", "a branch", "a branch", "a memory address", DIVISION)  # by stepping.h's kinds
 _CHUNK_EVENTS = 2**15
-_CHUNKS, _DEEP_CHUNKS = 2**11, 2**16  # the most of one call that is followed
+_CHUNKS, _DEEP_CHUNKS = 2**13, 2**16  # the most of one call that is followed
 _ENDINGS = ("returned", "limit", "differs")  # any other says why the runner gave up
 
 
