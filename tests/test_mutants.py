@@ -200,6 +200,7 @@ LEAKS = [
     ("selects", "native", "clang-19", "O1", "constant-time", f"({BRANCH}|{ADDRESS})"),
     ("selects", "emu-a72", "zig", "O3", "constant-time", f"({BRANCH}|{ADDRESS})"),
     ("indexes", "native", "gcc", "O3", "memcheck", ADDRESS),
+    ("indexes", "native", "zig", "O3", "constant-time", ADDRESS),
     ("indexes", "emu-a72", "zig", "O3", "constant-time", ADDRESS),
     ("rarely_branches", "native", "gcc", "O3", "memcheck", BRANCH),
     ("rarely_branches", "emu-a72", "zig", "O3", "memcheck", BRANCH),

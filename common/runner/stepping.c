@@ -6,11 +6,11 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { CHUNK_EVENTS = 1 << 15, MOST_CHUNKS = 1 << 16, MOST_FRAMES = 256 };
-enum { GUARD_BYTES = 4096, HANDLER_STACK_BYTES = 1 << 17 };
+enum { SET_GS = 0x1001, GUARD_BYTES = 4096, HANDLER_STACK_BYTES = 1 << 17 };
 
 /* Shared with the children. Of the first call it has each chunk's digest, and the last chunk. */
 static struct {
@@ -167,8 +167,8 @@ static _Noreturn void run_child(const struct call *call)
     const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     copy_state.next_event = chunk = map(CHUNK_EVENTS * sizeof *chunk + GUARD_BYTES, MAP_PRIVATE);
     if (mprotect(chunk + CHUNK_EVENTS, GUARD_BYTES, PROT_NONE) || sigaltstack(&stack, NULL) ||
-        sigaction(SIGSEGV, &action, NULL))
-        end_child("faults cannot be caught");
+        sigaction(SIGSEGV, &action, NULL) || syscall(SYS_arch_prctl, SET_GS, &copy_state))
+        end_child("the system does not let it catch faults or set GS");
     random_prepare();
     ((void (*)(const struct call *))copy_block((uintptr_t)call_and_finish).by_call)(call);
     _exit(1);
@@ -190,12 +190,12 @@ void command_step(void)
     if (!shared)
         shared = map(sizeof *shared, MAP_SHARED);
     struct result *result = &shared->result;
-    *result = (struct result){.ending = "its copy crashed, as one that starts a thread does"};
+    *result = (struct result){.ending = "its copy crashed"};
 
-    pid_t child = fork();
+    long child = syscall(SYS_fork); /* a static runner has no fork() */
     if (child == 0)
         run_child(&call);
-    if (child < 0 || waitpid(child, NULL, 0) != child)
+    if (child < 0 || syscall(SYS_wait4, child, NULL, 0L, NULL) != child)
         wire_refuse("cannot start a process for stepping");
 
     record_begin("step");

@@ -49,14 +49,14 @@ struct event {
     uint64_t site; /* the instruction's address, shifted left over the kind */
 };
 
-/* The copies reach this through FS, which costs them no register. They store each event through
+/* The copies reach this through GS, which costs them no register. They store each event through
  * RCX. To go to code that has no copy yet, they set `target` and jump to address 0. */
 struct copy_state {
     uint64_t rax, rcx, target;
     struct event *next_event;
     uint64_t indices[8];
 };
-extern _Thread_local struct copy_state copy_state;
+extern struct copy_state copy_state;
 
 extern uintptr_t watched_comparison; /* the address of a CMP of 32 or 64 bits, if any */
 

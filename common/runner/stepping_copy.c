@@ -6,12 +6,14 @@
 #ifdef CAN_STEP
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-_Thread_local struct copy_state copy_state;
+struct copy_state copy_state;
 uintptr_t watched_comparison;
 
 enum { AX, CX, DX, SP = 4, SI = 6, DI = 7 }; /* as instructions number them */
-enum { STORE = 0x89, LOAD = 0x8b, LEA = 0x8d, LOAD_BYTE = 0x0fb6, LOAD_WORD = 0x0fb7 };
+enum { GS = 0x65, STORE = 0x89, LOAD = 0x8b, LEA = 0x8d, LOAD_BYTE = 0x0fb6, LOAD_WORD = 0x0fb7 };
 
 /* Room for copies, near enough to their originals to keep operands that are relative to RIP. */
 enum { ARENA_BYTES = 64 << 20, NEAR = 1 << 30, MOST_ARENAS = 16, LONGEST_COPY = 1024 };
@@ -38,7 +40,7 @@ static uint8_t *map_near(uintptr_t address)
             break;
         if (is_near(start, address))
             return start;
-        munmap(start, ARENA_BYTES);
+        syscall(SYS_munmap, start, ARENA_BYTES);
     }
     stepping_give_up("the system gives no memory that is both writable and executable", address);
 }
@@ -68,19 +70,17 @@ static void emit_constant(int reg, uint64_t value)
     emit_bytes(&value, sizeof value);
 }
 
-/* The operand %fs:offset, for a field of copy_state. */
+/* The operand %gs:offset, for a field of copy_state. */
 static void emit_field(int reg, const void *field)
 {
-    uintptr_t thread;
-    __asm__("mov %%fs:0, %0" : "=r"(thread));
-    int32_t offset = (int32_t)((uintptr_t)field - thread);
+    int32_t offset = (int32_t)((uintptr_t)field - (uintptr_t)&copy_state);
     EMIT((reg & 7) << 3 | 4, 0x25);
     emit_bytes(&offset, sizeof offset);
 }
 
 static void emit_move(int opcode, int reg, const void *field)
 {
-    EMIT(0x64, 0x48, opcode);
+    EMIT(GS, 0x48, opcode);
     emit_field(reg, field);
 }
 
@@ -169,11 +169,11 @@ static void log_lanes(const struct instruction *in)
     if (*in->modrm >> 6 != 0 || (sib & 7) != 5)
         log_register(in, (sib & 7) | (in->rex & REX_B ? 8 : 0), LOAD, REX_W, EVENT_ADDRESS);
 
-    int low = index < 8 ? 0x80 : 0; /* then vmovdqu index, %fs:indices */
+    int low = index < 8 ? 0x80 : 0; /* then vmovdqu index, %gs:indices */
     if (in->encoding == EVEX)
-        EMIT(0x64, 0x62, low | (in->high_index ? 0x61 : 0x71), 0x7e, in->vector_log << 5 | 8, 0x7f);
+        EMIT(GS, 0x62, low | (in->high_index ? 0x61 : 0x71), 0x7e, in->vector_log << 5 | 8, 0x7f);
     else
-        EMIT(0x64, 0xc5, low | 0x7a | in->vector_log << 2, 0x7f);
+        EMIT(GS, 0xc5, low | 0x7a | in->vector_log << 2, 0x7f);
     emit_field(index, copy_state.indices);
 
     bool half_used = in->rex & REX_W && in->opcode % 2 == 0; /* narrow indices, wide elements */
@@ -298,10 +298,24 @@ static void emit_arrival(uintptr_t address, uintptr_t next_in_chain)
     emit_both(LOAD);
 }
 
+/* A second thread would share copy_state. The C library names the call just before making it. */
+static bool starts_a_thread(const struct instruction *in)
+{
+    enum { CLONE = 56, CLONE3 = 435 };
+    const uint8_t *next = in->end;
+    uint32_t number;
+    if (!is_plain(in, 0xb8, 0xb8) || next[0] != 0x0f || next[1] != 0x05) /* mov; syscall */
+        return false;
+    memcpy(&number, in->immediate, sizeof number);
+    return number == CLONE || number == CLONE3;
+}
+
 /* Returns whether the block goes on. */
 static bool copy_instruction(const struct instruction *in)
 {
     enum event_kind kind;
+    if (starts_a_thread(in))
+        stepping_give_up("it starts a thread", (uintptr_t)in->start);
     log_operands(in);
     if (emit_target(in, &kind)) {
         emit_departure(in, kind);
