@@ -144,8 +144,19 @@ def _rejection_answers(
         pk, start = b"\xff" * subject.runner.sizes["pk"], drawing.start(seed)
         cases.append(Case(enc, "with an all-0xff public key", {"pk": pk}, None, before=start))
     outcomes = draw.run(subject, drawing, cases)
-    if sha256(b"".join(value for o in outcomes for value in o.outputs.values())) != wanted:
-        _explain(subject, cases, outcomes, "the rejection secrets are not those of REJECTION_KAT")
+    if _digest_of_outputs(outcomes) == wanted:
+        return
+    if subject.cell.variant.words("DROP_IN") and cases[-1].operation == enc:
+        # No specification says what a malformed key encapsulates to. The secrets of dec must hold.
+        theirs = draw.of_reference(subject, cases[-1:])
+        if theirs and _digest_of_outputs([*outcomes[:-1], *theirs]) == wanted:
+            subject.note("enc differs from the reference under a malformed key, as a drop-in may")
+            return
+    _explain(subject, cases, outcomes, "the rejection secrets are not those of REJECTION_KAT")
+
+
+def _digest_of_outputs(outcomes: Sequence[Outcome]) -> str:
+    return sha256(b"".join(value for outcome in outcomes for value in outcome.outputs.values()))
 
 
 def _explain(
