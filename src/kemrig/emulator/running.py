@@ -10,7 +10,7 @@ import unicorn
 
 from kemrig.core import process
 from kemrig.core.errors import UsageError, unknown_name
-from kemrig.emulator import divergence, library
+from kemrig.emulator import coverage, divergence, library
 from kemrig.emulator.aarch64.instruction_set import AArch64, AArch64WithExtensions
 from kemrig.emulator.cores import default_core
 from kemrig.emulator.cores.core import Core
@@ -43,6 +43,9 @@ def execute(
     isa = _instruction_set(image, memory, core)
     observer = _observer(observe, isa, isa.core.settings(parameters or {}), image, memory)
     guest = Guest(isa, image, memory, stdin, observer)
+    if recorder := coverage.recorder_of(image):
+        on_block = library.load(isa.core.pipeline).on_block
+        guest.watch(unicorn.UC_HOOK_BLOCK, on_block, recorder.hook_state(memory.code))
     return _supervise(guest.run, [guest], timeout)
 
 

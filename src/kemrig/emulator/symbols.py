@@ -1,9 +1,10 @@
 """From an address in an ELF file, AArch64, Thumb or x86-64, to its function and source line."""
 
 import bisect
+import contextlib
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -79,6 +80,17 @@ class Symbols:
         except (DWARFError, ELFError):
             pass  # a fault is still worth reporting by its symbol
         return [Location(symbol)]
+
+    def lines(self, files: Container[str]) -> Iterator[tuple[str, int, range]]:
+        """Each stretch of code from one line of these files, which are named without folders."""
+        if not self._elf.get_section_by_name(".debug_info"):
+            return
+        starts = set(self.function_starts())
+        with contextlib.suppress(DWARFError, ELFError):
+            for unit in self._dwarf.iter_CUs():
+                program = self._dwarf.line_program_for_CU(unit)
+                if program and PurePosixPath(_name(unit.get_top_DIE()) or "").name in files:
+                    yield from (row for row in _rows(program, starts) if row[0] in files)
 
     @cached_property
     def _functions(self) -> list[_Function]:
@@ -162,6 +174,17 @@ class Symbols:
             if not row.end_sequence and row.address <= address < following.address:
                 return _file_name(program, row.file), row.line or None
         return None, None
+
+
+def _rows(program: Any, function_starts: set[int]) -> Iterator[tuple[str, int, range]]:
+    """Leaves out code that the linker dropped, whose rows start where no function does."""
+    is_first, is_linked = True, False
+    for row, following in pairwise(e.state for e in program.get_entries() if e.state):
+        if is_first:
+            is_linked = row.address in function_starts
+        is_first = row.end_sequence
+        if is_linked and not row.end_sequence and row.line and row.address < following.address:
+            yield _file_name(program, row.file), row.line, range(row.address, following.address)
 
 
 def _file_name(program: Any, number: int) -> str:

@@ -1,0 +1,68 @@
+"""The `constant-time` check and the note on lines that never ran, as a user meets them."""
+
+import re
+import shutil
+
+import pytest
+from support import ROOT, kemrig, needs
+
+from kemrig.checks.lines import summary
+
+
+def plant(workspace, probe, level="O2"):
+    directory = workspace / "crypto_kem" / "toy" / "ref"
+    directory.mkdir(parents=True)
+    for name in ("api.h", "leaks.c"):
+        shutil.copy(ROOT / "tests" / "faults" / name, directory)
+    (directory / "Makefile").write_text(
+        "SOURCES = $(VARIANT_DIR)/leaks.c\nINCLUDES += $(VARIANT_DIR)\n"
+        f"DEFINES_leaks.c := -DPROBE={probe} -{level}\ninclude $(KEMRIG)/mk/variant.mk\n"
+    )
+
+
+def judge(workspace, platform, status):
+    arguments = ("test", "toy", "-p", platform, "--check", "constant-time")
+    return kemrig(*arguments, cwd=workspace, status=status).stdout
+
+
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "emu-a72",
+        "emu-m4",
+        pytest.param("qemu-aarch64-crypto", marks=needs("qemu-aarch64")),
+        pytest.param("mps2-an386", marks=needs("qemu-system-arm")),
+    ],
+)
+def test_a_branch_on_one_rare_value_is_found_with_its_callers(tmp_path, platform):
+    plant(tmp_path, "rarely_branches", "O0")
+    chain = r"in rarely_branches at leaks\.c:\d+\s+called from crypto_kem_dec at leaks\.c:\d+"
+    assert re.search(f"a branch depends on a secret, {chain}", judge(tmp_path, platform, 1))
+
+
+@pytest.mark.parametrize(
+    ("probe", "what"), [("indexes", "a memory address"), ("divides", "the operand of a division")]
+)
+def test_other_leaks_on_the_m4(tmp_path, probe, what):
+    plant(tmp_path, probe, "Oz")
+    assert f"{what} depends on a secret, in {probe}" in judge(tmp_path, "emu-m4", 1)
+
+
+def test_a_safe_twin_passes_on_the_m4(tmp_path):
+    plant(tmp_path, "multiplies", "Oz")
+    assert "1 passed, 0 failed, 0 skipped" in judge(tmp_path, "emu-m4", 0)
+
+
+@pytest.mark.parametrize("platform", ["emu-a72", "emu-m4"])
+def test_the_line_that_never_ran_is_named(tmp_path, platform):
+    plant(tmp_path, "rarely_branches", "O0")
+    source = (ROOT / "tests" / "faults" / "leaks.c").read_text().splitlines()
+    line = 2 + source.index("    if (word == 0x07614591)")
+    done = kemrig("test", "toy", "-p", platform, cwd=tmp_path, status=1)
+    assert re.search(rf"1 of \d+ compiled lines never ran: leaks\.c:{line}\n", done.stdout)
+
+
+def test_lines_are_joined_across_those_without_code():
+    ran = {"b.c": {1: False}, "a.c": {3: False, 7: False, 8: True, 9: False}}
+    assert summary(ran, None) == "4 of 5 compiled lines never ran: a.c:3-7, a.c:9, b.c:1"
+    assert summary(ran, 1).endswith(": a.c:3-7 and 2 more ranges, which --deep lists")
