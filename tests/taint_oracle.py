@@ -37,7 +37,7 @@ class Oracle:
         attach(self.tracker.state, self.engine, unicorn.UC_HOOK_CODE, self.tracker.hook)
         if self.thumb:
             floats = {FIRST_VECTOR + n: arm.UC_ARM_REG_S0 + n for n in range(32)}
-            self.ids = thumb.REGISTER_IDS | floats | {FLAGS: arm.UC_ARM_REG_XPSR_NZCVQG}
+            self.ids = thumb.REGISTER_IDS | floats | {FLAGS: arm.UC_ARM_REG_CPSR}
             self.bits = dict.fromkeys(self.ids, 32)
             mode = capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS
             self.disassembler = capstone.Cs(capstone.CS_ARCH_ARM, mode)

@@ -54,6 +54,9 @@ A64 = {
     "add x3, x1, #4; 2: add x1, x1, #1; cmp x1, x3; b.ne 2b": [],
     "add x3, x1, #4; cmp x1, x3; b.hi 1f": BRANCH,
     "add w3, w1, #4; cmp x1, x3; b.eq 1f": BRANCH,
+    "and x0, x1, #63; orr x3, x1, #~63; 2: sub x0, x0, #1; cmp x0, x3; b.ne 2b": [],
+    "and x0, x1, #63; add x1, x1, #1; and x3, x1, #63; sub x0, x0, x3; cbz x0, 1f": BRANCH,
+    "and x0, x1, #63; and x3, x1, #31; cmp x0, x3; b.eq 1f": BRANCH,
     "neg x3, x1; cmp x1, x3; b.eq 1f": BRANCH,
     "ldr x3, [x20, #8]; add x3, x3, #1; add x1, x1, #1; cmp x1, x3; b.eq 1f": BRANCH,
     "add x3, x1, #4; str x3, [sp]; ldr x0, [sp]; cmp x1, x0; b.eq 1f": [],
@@ -107,6 +110,7 @@ M4 = {
     "usub8 r0, r1, r2; sel r0, r2, r7; cbz r0, 1f; nop": BRANCH,
     "pkhbt r0, r2, r1, lsl #16; uxth r0, r0; cbz r0, 1f; nop": [],
     "request make_public; ldr r0, [r7]; cbz r0, 1f; nop": [],
+    "and r0, r1, #63; orn r3, r1, #63; 2: subs r0, #1; cmp r0, r3; bne 2b": [],
     "adds r3, r1, #4; 2: adds r1, #1; cmp r1, r3; bne 2b": [],
 }
 

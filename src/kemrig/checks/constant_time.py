@@ -1,6 +1,7 @@
 """Follows the secrets through the compiled code in the emulator, for AArch64 and the Cortex-M4."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from kemrig import emulator
@@ -91,8 +92,13 @@ def _follow(subject: Subject, runner: Runner, case: Case) -> list[_Found]:
         place = (site.leak, symbols.locate(site.chain[0]))
         if place not in found:
             frames = tuple(frame for address in site.chain for frame in symbols.frames(address))
-            found[place] = _Found(site.leak, frames, case.operation)
+            found[place] = _Found(site.leak, _inside_the_call(frames), case.operation)
     return list(found.values())
+
+
+def _inside_the_call(frames: tuple["emulator.Location", ...]) -> tuple["emulator.Location", ...]:
+    """Without the runner's own frames."""
+    return tuple(takewhile(lambda frame: frame.function != "command_call", frames)) or frames
 
 
 def _described(leaks: list[_Found]) -> str:

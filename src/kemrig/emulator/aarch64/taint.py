@@ -172,7 +172,7 @@ def _general(steps: Steps, name: str, operands: list[str]) -> None:
     elif name == "movk":
         steps.insert(to, ZERO, number(operands[2]) if operands[2:] else 0, 16, width)
     elif name == "mvn":
-        steps.merge(to, _second(steps, operands[1:], width), mask)
+        steps.invert(to, _second(steps, operands[1:], width), width)
     elif name in ("add", "adds", "sub", "subs"):
         b = _second(steps, operands[2:], width)
         if name[0] == "s" and a == b:
@@ -229,10 +229,10 @@ def _logic(steps: Steps, name: str, to: int, a: int, second: list[str], width: i
     mask, b = ones(width), _second(steps, second, width)
     if not is_register(second[0]):
         constant = number(second[0]) & mask
-        if name == "and" and not constant & constant + 1:
-            steps.copy(to, a, constant.bit_length())
+        if name == "eor":
+            steps.merge(to, a, mask)
         else:
-            steps.merge(to, a, {"and": constant, "orr": mask & ~constant}.get(name, mask))
+            steps.field(to, a, constant if name == "and" else mask & ~constant)
     elif a == b and name in ("eor", "eon", "bic", "orn"):
         steps.clear(to)
     elif name in ("eor", "eon"):

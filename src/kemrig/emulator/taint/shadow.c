@@ -9,6 +9,7 @@ enum action {
     END,
     MERGE,
     COPY,
+    FIELD,
     SUM,
     CARRY,
     SPREAD,
@@ -31,7 +32,7 @@ enum action {
 enum leak { BRANCH_LEAK, ADDRESS_LEAK, DIVISION_LEAK, UNFOLLOWED };
 enum { PC = 15, ZERO = 32, FLAGS, FIRST_VECTOR = 64, SLOTS = 128 };
 enum { FLAG_V = 1, FLAG_C = 2, FLAG_Z = 4, FLAG_N = 8 };
-enum { SUBTRACTS = 1, SETS_FLAGS = 2 };
+enum { SUBTRACTS = 1, SETS_FLAGS = 2, NO_CARRIES = 4 };
 enum { LEFT, RIGHT, ARITHMETIC, ROTATE };
 enum { MAKE_SECRET = 0x4d430001, MAKE_PUBLIC = 0x4d430002 };
 enum { MOST_FRAMES = 64, MOST_SITES = 64, SPILLS = 2048 };
@@ -146,6 +147,40 @@ static struct origin origin_of(struct shadow *s, int slot, uint64_t mask)
     return (struct origin){origin->number, origin->exact & mask};
 }
 
+/* Dropping only public bits subtracts a public amount. */
+static void copy(struct shadow *s, const struct step *step)
+{
+    uint64_t secret = s->slots[step->a], exact = secret & ~step->mask ? step->mask : UINT64_MAX;
+    s->origins[step->to] = secret ? origin_of(s, step->a, exact) : (struct origin){0, 0};
+    s->slots[step->to] = secret & step->mask;
+}
+
+static uint64_t scramble(uint64_t bits)
+{
+    bits *= 0x9e3779b97f4a7c15;
+    return bits ^ bits >> 32;
+}
+
+/* x & 63 and x | ~63 differ by a constant, so one field of one value always gets one number. */
+static void field(struct shadow *s, void *engine, const struct step *step)
+{
+    uint64_t secret = s->slots[step->a];
+    struct origin origin = {0, 0};
+    if (secret & step->mask)
+        origin = origin_of(s, step->a, UINT64_MAX);
+    if (origin.number && secret & ~step->mask) {
+        if (step->mask & ~origin.exact) {
+            s->origins[step->a].number = 0;
+            origin = origin_of(s, step->a, UINT64_MAX);
+        }
+        uint64_t value = value_of(s, engine, step->a) & origin.exact;
+        uint64_t number = scramble(scramble(scramble(origin.number) ^ value) ^ step->mask);
+        origin = (struct origin){(int64_t)(number >> 1), UINT64_MAX};
+    }
+    s->slots[step->to] = secret & step->mask;
+    s->origins[step->to] = origin;
+}
+
 /* The low bits of a + sign * b in which the secret cancels. */
 static uint64_t cancelled(const struct shadow *s, int a, int b, int sign)
 {
@@ -156,7 +191,8 @@ static uint64_t cancelled(const struct shadow *s, int a, int b, int sign)
 static void sum(struct shadow *s, const struct step *step)
 {
     uint64_t x = s->slots[step->a] & step->mask, y = s->slots[step->b] & step->mask;
-    uint64_t either = x | y, result = either | -either, equality = either;
+    uint64_t either = x | y, equality = either;
+    uint64_t result = step->n & NO_CARRIES ? either : either | -either;
     int sign = step->n & SUBTRACTS ? -1 : 1;
     struct origin origin = {0, 0};
     if (x && y) {
@@ -381,8 +417,10 @@ void on_shadowed_instruction(void *engine, uint64_t pc, uint32_t size, struct sh
             set(s, step->to, (rotate_left(a, step->n) & mask) | (b & step->other));
             break;
         case COPY:
-            s->origins[step->to] = a ? origin_of(s, step->a, mask) : (struct origin){0, 0};
-            s->slots[step->to] = a & mask;
+            copy(s, step);
+            break;
+        case FIELD:
+            field(s, engine, step);
             break;
         case SUM:
             sum(s, step);

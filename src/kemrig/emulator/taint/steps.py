@@ -18,7 +18,7 @@ SHIFTS = ("lsl", "lsr", "asr", "ror")
 
 _Action = IntEnum(
     "_Action",
-    "END MERGE COPY SUM CARRY SPREAD SIGN GATHER UNMASKED SHIFT PICK LOOK_UP "
+    "END MERGE COPY FIELD SUM CARRY SPREAD SIGN GATHER UNMASKED SHIFT PICK LOOK_UP "
     "ADDRESS LOAD STORE CHECK CALL RETURN GUARD REQUEST UNKNOWN",
     start=0,
 )
@@ -112,6 +112,12 @@ class Steps:
         """The low bits, which stay related to their source."""
         return self._add(_Action.COPY, to, a, mask=ones(bits))
 
+    def field(self, to: int, register: int, kept: int) -> int:
+        """These bits, with constants in place of the others."""
+        if kept in (ones(8), ones(16), ones(32)):  # a narrower type
+            return self.copy(to, register, kept.bit_length())
+        return self._add(_Action.FIELD, to, register, mask=kept)
+
     def extend(self, to: int | None, a: int, bits: int, signed: bool, width: int) -> int:
         to = self.copy(to, a, min(bits, width))
         if signed:
@@ -125,6 +131,10 @@ class Steps:
 
     def sum(self, to: int | None, a: int, b: int, width: int, subtracts: bool, flags: bool) -> int:
         return self._add(_Action.SUM, to, a, b, subtracts | flags << 1, ones(width))
+
+    def invert(self, to: int, a: int, width: int) -> int:
+        """That is -1 - a, in which nothing is carried."""
+        return self._add(_Action.SUM, to, ZERO, a, 0b101, ones(width))
 
     def carry(self, to: int | None, slots: Sequence[int], width: int) -> int:
         """Each bit depends on those at or below it, as in a product."""

@@ -239,7 +239,7 @@ def _logic(steps: Steps, name: str, to: int, a: int, b: int, second: list[str]) 
     if name == "mov":
         steps.copy(to, b, 32)
     elif name == "mvn":
-        steps.sum(to, ZERO, b, 32, True, False)  # -b - 1
+        steps.invert(to, b, 32)
     elif name == "mul":
         steps.carry(to, [a, b], 32)
     elif name in SHIFTS:
@@ -248,11 +248,7 @@ def _logic(steps: Steps, name: str, to: int, a: int, b: int, second: list[str]) 
         steps.either(to, [a, b])
     elif second[0] not in _SLOTS:
         constant = number(second[0])
-        kept = _WORD & (constant if name in ("and", "orn") else ~constant)
-        if name == "and" and not kept & kept + 1:
-            steps.copy(to, a, kept.bit_length())
-        else:
-            steps.merge(to, a, kept)
+        steps.field(to, a, _WORD & (constant if name in ("and", "orn") else ~constant))
     elif len(second) == 1:
         steps.logic(to, name, a, b, 32)
     else:
