@@ -1,13 +1,12 @@
 # Someone else's directory. kemrig has written a Makefile that says what it found there, with paths
 # relative to itself, and that includes this. The directory's config.mk may add to it.
-HERE := $(dir $(firstword $(MAKEFILE_LIST)))
 COMPAT := $(KEMRIG)/common/compat
-include $(addprefix $(HERE),$(CONFIG))
+include $(CONFIG)
 
 DROP_IN := 1
 DESCRIBED += DROP_IN
 API_INCLUDES := $(HERE)runner
-INCLUDES := $(addprefix $(HERE),$(OWN_INCLUDES) include)
+INCLUDES := $(addprefix $(HERE),$(OWN_INCLUDES) $(sort $(ASSEMBLY_INCLUDES)) include)
 LIBC_SOURCES := $(if $(filter-out hosted,$(TARGET)),compat/libc.c)
 
 # Its warnings are not ours to mend, nor is C that compilers accepted when it was written.

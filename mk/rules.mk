@@ -50,7 +50,7 @@ own_dir = $(if $(filter $(VARIANT_DIR)/%.S $(VARIANT_DIR)/%.s,$1),OWN_DIR=$(VARI
 unless_shared = $(if $(filter $(KEMRIG)/families/%,$1),,$2)
 add_object = $(eval $(call object_rule,$1,$2,$(foreach flag,$3,$(call quote,$(flag))),$(call own,$2)))
 
-$(foreach s,$(KEM_SOURCES),$(call add_object,KEM_OBJECTS,$s,$(KEM_FLAGS) $(DEFINES_$(notdir $s))))
+$(foreach s,$(KEM_SOURCES),$(call add_object,KEM_OBJECTS,$s,$(FLAGS_OF_$s) $(KEM_FLAGS) $(DEFINES_$(notdir $s))))
 $(foreach s,$(COMMON_SOURCES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS)))
 
 .PHONY: library clean FORCE

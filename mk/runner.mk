@@ -13,18 +13,19 @@ SYMBOLS := $(sort $(foreach kernel,$(KERNELS),$(call symbol,$(kernel))) $(STAGES
 PRIMITIVE ?= kem
 
 OBJECTS := $(KEM_OBJECTS) $(COMMON_OBJECTS) $(RUNNER_OBJECTS)
+LIBRARY_FILES := $(filter $(VARIANT_DIR)/%,$(LDLIBS))
 OPERATIONS := $(COMMON_DIR)/runner/operations.c
 OPERATIONS_FLAGS := $(RUNNER_FLAGS) -w $(DEFINES) $(addprefix -I,$(API_INCLUDES) $(INCLUDES))
 
 .PHONY: runner
 runner: $(OBJECTS)
-	@id=$$(cat $^ | $(SHA256) | cut -c1-16) && \
+	@id=$$(cat $^ $(LIBRARY_FILES) | $(SHA256) | cut -c1-16) && \
 	$(CACHED) $(OUT)/operations.o $(call quote,$(OWN_FILES)) $(OPERATIONS) \
 	    $(CC) $(foreach flag,$(OPERATIONS_FLAGS),$(call quote,$(flag))) -DBUILD_ID=\"$$id\" \
 	    '-DPRIMITIVE_HEADER="primitives/$(PRIMITIVE).h"' \
 	    '-DKERNELS=$(foreach name,$(SYMBOLS),KERNEL($(name)))' -c $(OPERATIONS) && \
-	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^ $(LINKER_SCRIPTS)' \
-	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ $(LIBRARIES) \
-	    $(HAL_LIBRARIES) && \
+	$(CACHED) $(RUNNER) '' '$(OUT)/operations.o $^ $(LINKER_SCRIPTS) $(LIBRARY_FILES)' \
+	    $(LINK) $(addprefix -T ,$(LINKER_SCRIPTS)) $(OUT)/operations.o $^ \
+	    $(foreach word,$(LDLIBS),$(call quote,$(word))) $(LIBRARIES) $(HAL_LIBRARIES) && \
 	printf '%s\n' BUILD_ID=$$id RUNNER=$(RUNNER) 'KEM_OBJECTS=$(KEM_OBJECTS)' \
 	    'COMMON_OBJECTS=$(COMMON_OBJECTS)' 'RUNNER_OBJECTS=$(RUNNER_OBJECTS)'

@@ -160,7 +160,11 @@ class Catalog:
             linked = build_tree / "external" / short_digest(entry.scheme, entry.directory) / name
             point(linked, entry.directory)
         else:
-            mirror = dropin.mirror_of(entry.directory, entry.scheme, self._family(entry))
+            cache = self.workspace.build / "surveys"
+            path = entry.directory.resolve()
+            mirror = dropin.mirror_of(
+                dropin.Request(path, entry.scheme, self._family(entry), cache)
+            )
             linked = mirror.write(build_tree / "external", name, entry.scheme)
         point(linked.parent / "scheme.mk", scheme_file)
         return str((linked / "Makefile").relative_to(build_tree))

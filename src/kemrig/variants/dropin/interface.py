@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kemrig.core.errors import BuildError
 from kemrig.primitives.kem import KEM
+from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.survey import Survey
 from kemrig.variants.dropin.text import File
 
@@ -21,28 +22,43 @@ def api_headers(survey: Survey) -> list[File]:
     return [survey.api, *[file for file in others if "crypto_kem_keypair" in file.live][:1]]
 
 
-def runner_api(survey: Survey, headers: list[Path]) -> str:
-    """The api.h that the runner includes. `headers` are the places of api_headers."""
+def names(survey: Survey) -> tuple[dict[str, str], dict[str, str], list[str]]:
+    """The sizes and functions that have a prefix, and the functions that no header declares."""
     code = "\n".join(file.live for file in api_headers(survey))
-    lines = [f'#include "../{header}"' for header in headers]
-    sizes = re.search(r"define\s+(\w+)CRYPTO_PUBLICKEYBYTES\b", code)
+    prefix = re.search(r"define\s+(\w+)CRYPTO_PUBLICKEYBYTES\b", code)
+    sizes, functions, undeclared = {}, {}, []
     for size in SIZES:
         if not survey.mentions(rf"define\s+\w*CRYPTO_{size}\b"):
             raise BuildError(f"{survey.api.path} does not define CRYPTO_{size}", "define it there")
-        if sizes:
-            lines += _alias(f"CRYPTO_{size}", f"{sizes[1]}CRYPTO_{size}")
+        if prefix:
+            sizes[size] = f"{prefix[1]}CRYPTO_{size}"
+    for operation in OPERATIONS:
+        if prefixed := re.search(rf"\b(\w+crypto_kem_{operation})\s*\(", code):
+            functions[operation] = prefixed[1]
+        elif not re.search(rf"\bcrypto_kem_{operation}\b", code):
+            undeclared.append(operation)
+    return sizes, functions, undeclared
+
+
+def runner_api(recipe: Recipe, headers: list[str]) -> str:
+    """The api.h that the runner includes."""
+    lines = [f"#include <{header}>" for header in headers if header != "api.h"]
+    if "api.h" in headers:  # the next along the include path, since this is one too
+        lines.insert(0, "#include_next <api.h>")
+    for size, value in recipe.sizes.items():
+        lines += _alias(f"CRYPTO_{size}", str(value))
     for operation in OPERATIONS:
         name = f"crypto_kem_{operation}"
-        if prefixed := re.search(rf"\b(\w+{name})\s*\(", code):
-            lines += _alias(name, prefixed[1])
-        elif not re.search(rf"\b{name}\b", code):
+        if operation in recipe.functions:
+            lines += _alias(name, recipe.functions[operation])
+        if operation in recipe.undeclared or not headers:
             pointers = ["void *" for _ in KEM.functions[operation].operands]
             lines.append(f"int {name}({', '.join(pointers)});")
     return "\n".join(lines) + "\n"
 
 
 def _alias(name: str, meaning: str) -> list[str]:
-    return [f"#ifndef {name}", f"#define {name} {meaning}", "#endif"]
+    return [] if name == meaning else [f"#undef {name}", f"#define {name} {meaning}"]
 
 
 def supercop_scheme_header(name: str) -> str:

@@ -20,9 +20,10 @@ def _plain(name: str) -> str:
 class Mirror:
     """Files keep their relative places under src/, so that their #includes still work."""
 
-    def __init__(self, paths: Iterable[Path]) -> None:
+    def __init__(self, paths: Iterable[Path], folders: Iterable[Path] = ()) -> None:
         paths = sorted(set(paths))
-        self._root = Path(os.path.commonpath([path.parent for path in paths]))
+        parents = [*folders, *(path.parent for path in paths)]
+        self._root = Path(os.path.commonpath(parents or [os.sep]))
         self.entries: dict[Path, Path | str] = {}  # the target of a link, or a file's text
         for path in paths:
             self.entries[self.place(path)] = path

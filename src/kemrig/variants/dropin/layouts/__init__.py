@@ -1,0 +1,20 @@
+"""The ways in which other people arrange their code. Each has a module that recognises it."""
+
+from collections.abc import Callable
+
+from kemrig.variants.dropin.layouts import directory
+from kemrig.variants.dropin.recipe import Recipe
+from kemrig.variants.dropin.request import Request
+
+# Each returns None, quickly, for a path that is not its kind. The first to answer wins.
+LAYOUTS: list[Callable[[Request], Recipe | None]] = [
+    # The most particular first.
+]
+
+
+def recipe_for(request: Request) -> Recipe:
+    """A path that no layout knows is taken as a plain directory."""
+    for recognise in LAYOUTS:
+        if recipe := recognise(request):
+            return recipe
+    return directory.recipe(request)

@@ -1,0 +1,13 @@
+"""What a layout is asked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path  # absolute: a directory, one C file, a library or an adapter
+    scheme: str
+    family: Mapping[str, str]  # what our own reference says about the scheme, if we have one
+    cache: Path  # a directory for what is slow to find out
