@@ -3,17 +3,18 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 
-from kemrig.checks.subject import Finding, Subject
+from kemrig.checks.subject import Answers, Finding, Subject
 from kemrig.runner import bulk
 from kemrig.runner.bulk import Tally
 from kemrig.runner.calls import Case
+from kemrig.runner.protocol import Runner
 
 _CALLS_PER_EXECUTION = 1000  # keeps the longest run within the timeout
 
 
 def tally(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
     """The statuses and digests that the build under test gives."""
-    tallies = [one for part in _parts(cases) for one in bulk.tally(subject.runner, part)]
+    tallies = _remembered(subject.runner, subject.answers, cases)
     for one in tallies:
         if one.overrun:
             raise Finding(f"{one.case} writes outside {one.overrun[0]}")
@@ -23,12 +24,17 @@ def tally(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
 def tally_reference(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
     """Those that the reference gives. The cells of a run share its answers."""
     reference = subject.require_same_sizes()
+    return _remembered(reference.runner, reference.answers, cases)
+
+
+def _remembered(runner: Runner, answers: Answers, cases: Sequence[Case]) -> list[Tally]:
     tallies = []
     for part in _parts(cases):
-        key = hashlib.sha256(bulk.job_for(part).encode()).digest()
-        if key not in reference.answers:
-            reference.answers[key] = bulk.tally(reference.runner, part)
-        tallies += reference.answers[key]
+        job = bulk.job_for(part)
+        key = hashlib.sha256(job.encode()).digest()
+        if key not in answers:
+            answers[key] = bulk.tally(runner, part, job)
+        tallies += answers[key]
     return tallies
 
 

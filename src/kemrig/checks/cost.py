@@ -18,9 +18,10 @@ _EMULATED_PER_SECOND = {"aarch64": 600e6, "thumb": 300e6}  # instructions
 _OVERHEAD = 50e-6  # of writing a case and reading its tally
 # The first operation makes keys. Where the last takes this many instructions, counting the first
 # would use up a check's whole budget, so it is taken to be this many times as dear.
-_TOO_DEAR_TO_COUNT, _KEYS_RATIO = 10e6, 15
+_TOO_DEAR_TO_COUNT, _KEYS_RATIO = 10e6, 9
 # Schemes whose portable code is far quicker than their sizes suggest: seconds for any operation.
 _QUICK = {r"ml-kem-\d+|kyber\d+": 100e-6, r"(light|fire)?saber": 300e-6}
+_QUICK_KEYS = r"ntrulpr\d+|hqc.*|frodo.*"  # these invert nothing to make a key
 
 
 def affordable(subject: Subject, seconds: float, *operations: Operation) -> int:
@@ -68,12 +69,13 @@ def _nominal(subject: Subject, runner: Runner, operation: Operation) -> float:
 
 def _on_a_laptop(subject: Subject, operation: Operation) -> float:
     """Portable code multiplies in quadratic time, or else goes through a large key."""
+    scheme = subject.cell.variant.scheme
     for pattern, seconds in _QUICK.items():
-        if re.fullmatch(pattern, subject.cell.variant.scheme):
+        if re.fullmatch(pattern, scheme):
             return seconds
     sizes = [subject.runner.sizes[name] for name in subject.runner.primitive.transmitted]
     seconds = 1e-9 * min(sizes) ** 2 + 100e-9 * max(sizes)
-    if operation == subject.operations[0]:
+    if operation == subject.operations[0] and not re.fullmatch(_QUICK_KEYS, scheme):
         return _KEYS_RATIO * seconds
     return seconds
 

@@ -20,6 +20,7 @@ from kemrig.runner.protocol import Runner
 # What an operation may do with values that look secret: nothing that shows, one branch on which it
 # draws again, or anything at all.
 Allowance = Literal["nothing", "one redraw", "everything"]
+Answers = dict[bytes, list[Tally]]  # to the jobs of checks/bulk.py, by their hashes
 
 
 class Finding(Exception):
@@ -34,8 +35,7 @@ class NotApplicable(Exception):
 class Reference:
     variant: Variant
     runner: Runner
-    # To jobs of checks/bulk.py, by their hash.
-    answers: dict[bytes, list[Tally]] = field(default_factory=dict, compare=False, repr=False)
+    answers: Answers = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Subject:
     seen: list[Outcome] = field(default_factory=list)  # every call that any check has made
     notes: list[str] = field(default_factory=list)  # what a reader of the verdicts should know
     instructions: dict[str, int] = field(default_factory=dict)  # that checks/cost.py has counted
+    answers: Answers = field(default_factory=dict)
     vectors: Vectors = field(default_factory=Vectors)  # the files for known-answers
 
     @property

@@ -101,10 +101,10 @@ def _patch(job: Job, operand: Operand, old: bytes, new: bytes) -> None:
         job.add("patch", operand.buffer, run[0], len(part), part.hex())
 
 
-def tally(runner: Runner, cases: Sequence[Case]) -> list[Tally]:
-    """One execution. If it crashes, a second one finds the call that does."""
+def tally(runner: Runner, cases: Sequence[Case], job: Job | None = None) -> list[Tally]:
+    """Runs the cases' job. If it crashes, a second execution finds the call that does."""
     try:
-        reply = runner.run(job_for(cases))
+        reply = runner.run(job or job_for(cases))
     except RunnerFailed as failure:
         if not failure.hung:
             _name_the_crash(runner, cases)

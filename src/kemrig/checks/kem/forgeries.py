@@ -1,0 +1,85 @@
+"""Quiet changes to a valid ciphertext, each aimed at one way of getting the comparison wrong."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kemrig.checks.kem import loudness
+from kemrig.checks.subject import Subject
+
+Change = tuple[tuple[int, int], ...]  # positions, each with the mask that is xored into it
+
+_QUIET = 0.6
+_TAG_BYTES = 64  # a last part this short is a hash: only the comparison notices a change to it
+# Two changes cancel in an accumulator whose width divides their distance, so 64 tells the most.
+_DISTANCES = (64, 1, 32, 16, 8, 4, 2, 128, 256)
+_BITS = 1 << np.arange(8)
+
+
+class Forger:
+    def __init__(self, subject: Subject, ct: bytes) -> None:
+        self._loudness = loudness.table(subject.runner.sizes, ct)
+        self._bit_loudness = self._loudness[:, _BITS]
+        self._is_set = np.frombuffer(ct, np.uint8)[:, None] & _BITS != 0
+        self._rng = subject.rng("rejection")
+        self._length = len(ct)
+        edges = {0, *map(int, subject.cell.variant.words("CT_BOUNDARIES")), len(ct)}
+        self._parts = [range(*ends) for ends in pairwise(sorted(e for e in edges if e <= len(ct)))]
+
+    def each_byte(self, stride: int) -> list[Change]:
+        """One byte in every `stride`, and both ends of each part. A hash gets a closer look."""
+        positions = {*range(int(self._rng.integers(stride)), self._length, stride)}
+        positions |= {end for part in self._parts for end in (part[0], part[-1])}
+        if len(self._parts[-1]) <= _TAG_BYTES:
+            positions |= {*self._parts[-1][:: 1 + stride // 16]}
+        return [((at, int(self._loudness[at].argmin())),) for at in sorted(positions)]
+
+    def others(self) -> list[Change]:
+        """The most telling come first."""
+        near = [
+            change
+            for distance in _DISTANCES
+            for part in reversed(self._parts)
+            for change in self._opposite(np.array(part[:-distance]), distance)
+        ]
+        # Spare bits are the high ones at the end of a part.
+        spare: list[Change] = [((p[-1], mask),) for mask in (0x80, 0xFF) for p in self._parts]
+        first = len(self._parts)
+        changes = [*near[:first], *spare[:first], *self._overflowing(), *near[first:]]
+        return list(dict.fromkeys([*changes, *self._far(), *spare[first:], *self._each_lane()]))
+
+    def _opposite(self, starts: NDArray[np.int64], distance: int) -> Iterator[Change]:
+        """The same bit in two bytes, set in one and clear in the other. The changes cancel under
+        xor, and as +d and -d in a sum of bytes or of any words whose width divides the distance."""
+        if len(starts):
+            total = self._bit_loudness[starts] + self._bit_loudness[starts + distance]
+            total[self._is_set[starts] == self._is_set[starts + distance]] += 1
+            row, bit = divmod(self._a_quiet_one(total.ravel()), 8)
+            yield (int(starts[row]), 1 << bit), (int(starts[row]) + distance, 1 << bit)
+
+    def _far(self) -> Iterator[Change]:
+        for distance in range(320, self._length, 64 * (1 + self._length // 2048)):
+            yield from self._opposite(np.arange(self._length - distance), distance)
+
+    def _overflowing(self) -> Iterator[Change]:
+        """The top bits of two words, which cancel in a sum of the words' xors."""
+        for width in (8, 4, 2, 1):
+            for distance in (8, 16, 40):
+                starts = np.arange(width - 1, self._length - distance, width)
+                if len(starts):
+                    total = self._loudness[starts, 0x80] + self._loudness[starts + distance, 0x80]
+                    at = int(starts[self._a_quiet_one(total)])
+                    yield (at, 0x80), (at + distance, 0x80)
+
+    def _each_lane(self) -> Iterator[Change]:
+        """Each bit of a 128-bit accumulator, since folding it into one flag can lose some."""
+        for lane in range(min(16, self._length)):
+            for mask in map(int, _BITS):
+                yield ((lane + 16 * self._a_quiet_one(self._loudness[lane::16, mask]), mask),)
+
+    def _a_quiet_one(self, choices: loudness.Table) -> int:
+        if quiet := np.flatnonzero(choices <= min(_QUIET, 4 * choices.min())).tolist():
+            return int(self._rng.choice(quiet))
+        return int(choices.argmin())
