@@ -28,7 +28,7 @@ def stream(seed: int, length: int) -> bytes:
     z += np.uint64(seed)
     z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return (z ^ z >> np.uint64(31)).astype("<u8").tobytes()[:length]
+    return bytes((z ^ z >> np.uint64(31)).astype("<u8"))[:length]
 
 
 def candidates_read(scheme: str, seeds: range | list[int]) -> Array:
