@@ -80,7 +80,7 @@ def test_a_default_run_prints_replays_that_repeat_each_failure(tmp_path):
     ("source", "check", "diagnosis"),
     [
         (mutants.NO_COMPARISON, "known-answers", "not those of REJECTION_KAT.*share the fault"),
-        (mutants.SKIPS_ONE_BYTE, "rejection", "byte 1020 xor 0x10 is not rejected"),
+        (mutants.SKIPS_ONE_BYTE, "rejection", "byte 1020 xor 0x01 is not rejected"),
     ],
     ids=["no-comparison", "partial-comparison"],
 )
