@@ -190,7 +190,7 @@ void command_step(void)
     if (!shared)
         shared = map(sizeof *shared, MAP_SHARED);
     struct result *result = &shared->result;
-    *result = (struct result){.ending = "its copy crashed"};
+    *result = (struct result){.ending = "it crashed, blocked signals or started a thread"};
 
     long child = syscall(SYS_fork); /* a static runner has no fork() */
     if (child == 0)

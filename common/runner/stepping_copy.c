@@ -298,24 +298,10 @@ static void emit_arrival(uintptr_t address, uintptr_t next_in_chain)
     emit_both(LOAD);
 }
 
-/* A second thread would share copy_state. The C library names the call just before making it. */
-static bool starts_a_thread(const struct instruction *in)
-{
-    enum { CLONE = 56, CLONE3 = 435 };
-    const uint8_t *next = in->end;
-    uint32_t number;
-    if (!is_plain(in, 0xb8, 0xb8) || next[0] != 0x0f || next[1] != 0x05) /* mov; syscall */
-        return false;
-    memcpy(&number, in->immediate, sizeof number);
-    return number == CLONE || number == CLONE3;
-}
-
 /* Returns whether the block goes on. */
 static bool copy_instruction(const struct instruction *in)
 {
     enum event_kind kind;
-    if (starts_a_thread(in))
-        stepping_give_up("it starts a thread", (uintptr_t)in->start);
     log_operands(in);
     if (emit_target(in, &kind)) {
         emit_departure(in, kind);
