@@ -12,6 +12,7 @@ from pathlib import Path
 from kemrig.building import compilers
 from kemrig.building.build import build, readable
 from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for, waivers
+from kemrig.checks.lines import note_those_never_run
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
 from kemrig.checks.vectors import Vectors
 from kemrig.checks.verdicts import UNCONFIRMED_BYTES, CellResult, Verdict, doubts_of
@@ -25,6 +26,7 @@ from kemrig.core.errors import (
     wholly_skipped,
 )
 from kemrig.core.values import Config, Variant
+from kemrig.emulator.coverage import Coverage
 from kemrig.plan import Cell, Plan, obstacle
 from kemrig.platforms.base import Platform
 from kemrig.platforms.cortex_m.base import EmulatedM4
@@ -195,13 +197,13 @@ class Suite:
 
         log.info("testing %s", cell)
         verdicts: list[Verdict] = []
-        abandoned = False
+        abandoned, coverage = False, Coverage(image.path)
         for name in self._checks(cell):
             started = time.monotonic()
             try:
                 if abandoned:
                     raise NotApplicable("an earlier check hung or lost its platform")
-                with cell.platform.shared(self.options.timeout):
+                with cell.platform.shared(self.options.timeout), coverage.recording():
                     checks_for(cell.variant.primitive)[name](subject)
                 if name == "reference" and (why := _why_no_second_opinion(subject)):
                     raise NotApplicable(why)
@@ -220,7 +222,10 @@ class Suite:
                 )
             if options.fail_fast and verdicts[-1].status == "fail":
                 subject.note("--fail-fast left out any later checks")
+                abandoned = True
                 break
+        if not (options.checks or abandoned or cell.config.instrument):
+            note_those_never_run(subject, coverage)
         return CellResult(cell, verdicts, subject.notes, doubts=doubts_of(cell, verdicts))
 
     def _locked_out(self, cell: Cell, check: str, error: Locked) -> Verdict:
