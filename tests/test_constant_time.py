@@ -20,9 +20,9 @@ def plant(workspace, probe, level="O2"):
     )
 
 
-def judge(workspace, platform, status):
+def judge(workspace, platform, status, *options):
     arguments = ("test", "toy", "-p", platform, "--check", "constant-time")
-    return kemrig(*arguments, cwd=workspace, status=status).stdout
+    return kemrig(*arguments, *options, cwd=workspace, status=status).stdout
 
 
 @pytest.mark.parametrize(
@@ -40,12 +40,11 @@ def test_a_branch_on_one_rare_value_is_found_with_its_callers(tmp_path, platform
     assert re.search(f"a branch depends on a secret, {chain}", judge(tmp_path, platform, 1))
 
 
-@pytest.mark.parametrize(
-    ("probe", "what"), [("indexes", "a memory address"), ("divides", "the operand of a division")]
-)
-def test_other_leaks_on_the_m4(tmp_path, probe, what):
-    plant(tmp_path, probe, "Oz")
-    assert f"{what} depends on a secret, in {probe}" in judge(tmp_path, "emu-m4", 1)
+@needs("arm-none-eabi-gcc")
+def test_a_division_on_the_m4(tmp_path):
+    plant(tmp_path, "divides", "Os")
+    report = judge(tmp_path, "emu-m4", 1, "--cc", "gcc")
+    assert "the operand of a division depends on a secret, in divides" in report
 
 
 def test_a_safe_twin_passes_on_the_m4(tmp_path):

@@ -77,15 +77,13 @@ def _follow(subject: Subject, runner: Runner, case: Case) -> list[_Found]:
     """One for each kind of leak at each place in the source."""
     job = job_for([case], watched=False).encode()
     done, sites = emulator.follow_secrets(runner.image.path, job, runner.timeout)
-    if not sites:
-        try:
-            runner.verified(transcript_from(done))
-        except RunnerFailed as failure:
-            if failure.hung or runner is subject.runner:
-                raise
-            subject.call([case])  # a fault of the code's own is a failure
-            raise NotApplicable(f"the emulator cannot run this build: {failure.cause}") from None
-        return []
+    try:
+        runner.verified(transcript_from(done))
+    except RunnerFailed as failure:
+        if failure.hung or runner is subject.runner:
+            raise
+        subject.call([case])  # a fault of the code's own is a failure
+        raise NotApplicable(f"the emulator cannot run this build: {failure.cause}") from None
     symbols = emulator.Symbols(runner.image.path)
     found: dict[tuple[Leak, emulator.Location], _Found] = {}
     for site in sites:

@@ -208,7 +208,7 @@ def _general(steps: Steps, name: str, operands: list[str]) -> None:
             sources[:2] = [steps.copy(None, slot, 32) for slot in sources[:2]]
         steps.carry(to, sources, width)
     elif name in ("udiv", "sdiv"):
-        steps.check(Leak.DIVISION, *sources, mask=mask)
+        steps.check(Leak.DIVISION, a, sources[1], mask)
         steps.spread(to, [steps.either(None, sources, mask)], mask)
     elif name in ("ccmp", "ccmn"):
         compared = steps.spread(None, [steps.either(None, [first.slot, *sources], mask)])

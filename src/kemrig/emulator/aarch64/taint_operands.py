@@ -16,7 +16,7 @@ class Register(NamedTuple):
     slot: int
     lane: int  # in bytes
     lanes: int = 1
-    index: int | None = None  # of the one element that is meant
+    element: int | None = None  # of the one element that is meant
 
     @property
     def size(self) -> int:
@@ -34,7 +34,7 @@ class Register(NamedTuple):
     @property
     def places(self) -> list[int]:
         """Of the bytes that are meant."""
-        start = 8 * self.slot + self.size * (self.index or 0)
+        start = 8 * self.slot + self.size * (self.element or 0)
         return list(range(start, start + self.size))
 
     @property

@@ -139,7 +139,7 @@ def _put(steps: Steps, to: Register, halves: Sequence[int]) -> None:
 
 
 def _move(steps: Steps, to: Register, places: list[int]) -> None:
-    if to.index is not None:
+    if to.element is not None:
         new = dict(zip(to.places, places, strict=False))
         to = Register(to.slot, 16)
         places = [new.get(place, place) for place in to.places]
@@ -164,7 +164,7 @@ def _permutation(
         return [*chain(*(sources[0].elements[i ^ last] for i in range(to.lanes)))]
     if not re.fullmatch(r"(zip|uzp|trn)[12]", name):
         return None
-    a, b, second = sources[0].elements, sources[1].elements, name[3] == "2"
+    a, b, second = sources[0].elements, sources[1].elements, int(name[3]) - 1
     if name.startswith("uzp"):
         return [*chain(*(a + b)[second::2])]
     chosen = slice(second, None, 2)
@@ -227,7 +227,7 @@ def _by_lane(steps: Steps, name: str, to: Register, sources: list[Register]) -> 
         if source.lane > to.lane:
             filled = _mixed(steps, [_halves(steps, source.places)], source.lane)
             elements = [[8 * filled[at // 8] + at % 8] for at in range(0, source.size, source.lane)]
-        elif source.index is not None:
+        elif source.element is not None:
             elements = source.elements * count
         else:
             elements = source.elements[-count:]
