@@ -29,7 +29,7 @@ from kemrig.platforms.hosts import read_host
         ("test --check rejections", "did you mean 'rejection'"),
         ("test --shard 3/2", "K/N"),
         ("export sntrup761 neon out", "unknown sntrup761 variant"),
-        ("speed --impl sntrup761=nowhere", "no such directory"),
+        ("speed --impl sntrup761=nowhere", "no such file or directory"),
     ],
 )
 def test_a_wrong_call(tmp_path, arguments, remedy):

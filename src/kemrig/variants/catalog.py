@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from kemrig.primitives.primitive import Primitive
 from kemrig.variants import dropin
 
 REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
+_LIBRARY_VERSION = re.compile(r"(?<=\.so)(\.\d+)+$")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class Entry:
     directory: Path
     root: Path  # the C tree or the workspace that holds it; for --impl, the directory itself
     primitive: Primitive = primitives.DEFAULT
+    file: Path | None = None  # in the directory, when --impl names a single file
+
+    @property
+    def path(self) -> Path:
+        return self.file or self.directory
+
+    @property
+    def has_our_makefile(self) -> bool:
+        makefile = self.path / "Makefile"
+        return makefile.is_file() and b"mk/variant.mk" in makefile.read_bytes()
 
     def __str__(self) -> str:
         return f"{self.scheme}/{self.name}"
@@ -40,21 +52,19 @@ def _given_entry(impl: str) -> Entry:
     scheme, _, path = impl.partition("=")
     if not scheme or not path:
         raise UsageError(f"--impl {impl} is not SCHEME=PATH", "write --impl sntrup761=../my-code")
-    hint = "name the directory that holds api.h"
+    hint = "name a directory, a C file or a library"
     try:
-        directory = Path(os.path.realpath(os.path.expanduser(path), strict=True))  # noqa: PTH111
+        real = Path(os.path.realpath(os.path.expanduser(path), strict=True))  # noqa: PTH111
     except OSError as error:
-        causes = {errno.ELOOP: "its links form a loop", errno.ENOENT: "no such directory"}
+        causes = {errno.ELOOP: "its links form a loop", errno.ENOENT: "no such file or directory"}
         cause = causes.get(error.errno or 0, error.strerror)
         raise UsageError(f"--impl {impl}: {cause}", hint) from None
-    if not directory.is_dir():
-        raise UsageError(f"--impl {impl}: no such directory", hint)
-    return Entry(scheme, directory.name, directory, root=directory)
-
-
-def _is_ours(directory: Path) -> bool:
-    makefile = directory / "Makefile"
-    return makefile.is_file() and b"mk/variant.mk" in makefile.read_bytes()
+    if real.is_dir():
+        return Entry(scheme, real.name, real, root=real)
+    if not real.is_file():
+        raise UsageError(f"--impl {impl}: it is neither a directory nor a regular file", hint)
+    name = _LIBRARY_VERSION.sub("", Path(path).name)  # as typed, for a link may have another name
+    return Entry(scheme, Path(name).stem, real.parent, root=real.parent, file=real)
 
 
 class Catalog:
@@ -75,8 +85,8 @@ class Catalog:
         self.given: list[Entry] = []
         for entry in map(_given_entry, impls):
             name = entry.name
-            for parent in entry.directory.parents:  # another project's `ref` must not hide ours
-                if found.get((entry.scheme, name), entry).directory == entry.directory:
+            for parent in entry.path.parents:  # another project's `ref` must not hide ours
+                if found.get((entry.scheme, name), entry).path == entry.path:
                     break
                 name = f"{parent.name}-{name}"
             primitive = primitive_of.get(entry.scheme, entry.primitive)
@@ -88,13 +98,13 @@ class Catalog:
         self._revisions: dict[Path, git.GitState] = {}
 
     def is_built_in(self, entry: Entry) -> bool:
-        return entry.directory == self._built_in(entry, entry.name).directory
+        return entry.path == self._built_in(entry, entry.name).directory
 
     def _built_in(self, sibling: Entry, name: str) -> Entry:
         """Our own variant of this name, for the same scheme. It need not exist."""
         tree = self.workspace.tree
         directory = tree / sibling.primitive.directory / sibling.scheme / name
-        return replace(sibling, name=name, directory=directory, root=tree)
+        return replace(sibling, name=name, directory=directory, root=tree, file=None)
 
     def find(self, scheme: str, name: str) -> Entry:
         if scheme not in self.schemes:
@@ -115,7 +125,7 @@ class Catalog:
         return [
             entry.scheme
             for entry in references
-            if entry and _is_ours(entry.directory) and self.describe(entry).words("FEATURED")
+            if entry and entry.has_our_makefile and self.describe(entry).words("FEATURED")
         ]
 
     def describe(self, entry: Entry) -> Variant:
@@ -124,7 +134,7 @@ class Catalog:
             arguments = make.command(makefile, "describe", make.names(entry.scheme, entry.name))
             done = make.run(self.workspace.build_tree, arguments, timeout=60)
             if done.status:
-                read = "Makefile" if _is_ours(entry.directory) else "config.mk"
+                read = "Makefile" if entry.has_our_makefile else "config.mk"
                 raise BuildError(
                     f"Make cannot read {entry}:\n{done.messages}", f"mend {entry.directory / read}"
                 )
@@ -151,17 +161,17 @@ class Catalog:
     def _link(self, entry: Entry) -> str:
         """Link the directory into the build tree, and return the path of its Makefile there."""
         plain = f"{plain_name(entry.scheme)}/{plain_name(entry.name)}"
-        if self.is_built_in(entry) and _is_ours(entry.directory) and plain == str(entry):
+        if self.is_built_in(entry) and entry.has_our_makefile and plain == str(entry):
             return f"{entry.primitive.directory}/{entry}/Makefile"
         build_tree = self.workspace.build_tree
         name = plain_name(entry.name)
         scheme_file = self.workspace.root / entry.primitive.directory / entry.scheme / "scheme.mk"
-        if _is_ours(entry.directory):
+        if entry.has_our_makefile:
             linked = build_tree / "external" / short_digest(entry.scheme, entry.directory) / name
             point(linked, entry.directory)
         else:
             cache = self.workspace.build / "surveys"
-            path = entry.directory.resolve()
+            path = entry.path.resolve()
             mirror = dropin.mirror_of(
                 dropin.Request(path, entry.scheme, self._family(entry), cache)
             )
@@ -172,7 +182,7 @@ class Catalog:
     def _family(self, entry: Entry) -> Mapping[str, str]:
         """What our own reference says about a scheme, if we have one."""
         ours = self._built_in(entry, "ref")
-        return self.describe(ours).facts if _is_ours(ours.directory) else {}
+        return self.describe(ours).facts if ours.has_our_makefile else {}
 
 
 def reading_order(scheme: str, variant: str) -> tuple[str, int, str, bool, str]:
