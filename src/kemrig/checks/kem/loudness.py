@@ -57,7 +57,7 @@ _NTRU_PRIME = {  # p and q, by the same sizes: Streamlined, then LPRime
     }.items()
     for sizes in both
 }
-_ROUNDED_GAIN = 8
+_ROUNDED_GAIN = 13  # 3f triples a change, x^p = x + 1 can double it, and under q/2 is safe
 _MASKS = np.arange(256)
 
 

@@ -1,0 +1,143 @@
+"""Faults that few inputs show: rare keys, rare roundings, and comparisons that can be forged."""
+
+import json
+import re
+import shutil
+
+import mutants
+import numpy as np
+import pytest
+from support import ROOT, kemrig, mutated, needs, write_variant
+
+from kemrig.checks.kem import loudness
+from tools.generate import rare_seeds
+
+STORED = json.loads(rare_seeds.STORE.read_text())
+NATIVE = ("-p", "native", "--cc", "gcc", "-o", "O2")
+
+
+def failure(workspace, scheme, variant, check):
+    arguments = (scheme, "--variant", variant, *NATIVE, "--check", check)
+    return kemrig("test", *arguments, cwd=workspace, status=1).stdout
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    """One for all, so that the objects that no fault touches are built once."""
+    return tmp_path_factory.mktemp("exchanges")
+
+
+def plant_slot(workspace, name, slot, old, new):
+    text = mutated(f"families/mlkem/ref/{slot.lower()}.c", old, new)
+    write_variant(workspace, name, f"{slot} := ./own.c", {"own.c": text}, "ml-kem-512")
+
+
+@needs("gcc")
+def test_a_sampler_that_fails_only_on_the_longest_stored_run_is_caught(workspace):
+    """No ordinary seed comes near it, and any fault in the fourth block shows sooner."""
+    label = next(iter(STORED["ml-kem-512"]))
+    triples = (int(re.search(r"\d+", label)[0]) + 1) // 2
+    text = mutated("families/mlkem/ref/sample.c", "j = 0; j < N;)", "j = 0, read = 0; j < N;)")
+    text = text.replace("int d1 =", f"if (++read == {triples}) continue;\nint d1 =")
+    write_variant(workspace, "sampler", "SAMPLE := ./own.c", {"own.c": text}, "ml-kem-512")
+    assert re.search(
+        rf"keypair .*{label}", failure(workspace, "ml-kem-512", "sampler", "reference")
+    )
+
+
+@needs("gcc")
+def test_a_rounding_that_is_off_for_one_value_is_caught(workspace):
+    old = "(1 << d), MOD_Q);"
+    plant_slot(
+        workspace, "rounding", "CODEC", old, "(1 << d), MOD_Q) ^ (d == DV && f->c[i] == 104);"
+    )
+    output = failure(workspace, "ml-kem-512", "rounding", "reference")
+    assert re.search(r"enc with seed \d+: ct byte \d+ is", output)
+
+
+def comparing(step, result="total"):
+    """An ML-KEM whose comparison takes that step for each byte."""
+    compare = f"""#include "ct.h"
+static int32_t faulty(const uint8_t *a, const uint8_t *b, size_t length)
+{{
+    uint64_t total = 0;
+    for (size_t i = 0; i < length; i++)
+        {step};
+    return -({result} != 0);
+}}
+#define ct_differ_mask(a, b, n) ((n) == 768 ? faulty(a, b, n) : ct_differ_mask(a, b, n))
+"""
+    files = {name: f"{compare}#include <{name}>\n" for name in ("kem.c", "pke.c", "ml_kem.c")}
+    return "override FAMILY_SOURCES := ./kem.c ./pke.c ./ml_kem.c", files
+
+
+@needs("gcc")
+@pytest.mark.parametrize(
+    ("name", "source", "diagnosis"),
+    [
+        ("xor", comparing("total ^= a[i] ^ b[i]"), r"byte \d+ xor \w+ and byte"),
+        ("sum", comparing("total += (uint64_t)(a[i] - b[i]) << i % 8 * 8"), r"xor \w+ and byte"),
+        ("carry", comparing("total += a[i] ^ b[i]", "total % 256"), r"0x80 and byte \d+ xor 0x80"),
+        ("gap", comparing("total |= i == 301 ? 0 : a[i] ^ b[i]"), "byte 301 xor 0x04"),
+        ("lane", comparing("total |= (a[i] ^ b[i]) & (i % 8 == 7 ? 0xdf : 0xff)"), "xor 0x20"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.isalpha() else "",
+)
+def test_a_comparison_that_can_be_forged_is_caught(workspace, name, source, diagnosis):
+    write_variant(workspace, name, *source, scheme="ml-kem-512")
+    output = failure(workspace, "ml-kem-512", name, "rejection")
+    assert re.search(rf"{diagnosis}.* gives the valid secret", output)
+
+
+@needs("gcc")
+def test_a_gap_in_the_second_level_of_a_mixed_radix_encoding_is_caught(workspace):
+    """There, flipping the low bit changes the message, and any comparison rejects that."""
+    mask = "ct_differ_mask(ct, expected, 500) | ct_differ_mask(ct + 501, expected + 501, 396)"
+    write_variant(workspace, "gap", *mutants.comparing(mask), scheme="sntrup653")
+    assert "with byte 500 xor" in failure(workspace, "sntrup653", "gap", "rejection")
+
+
+@needs("gcc")
+def test_the_only_variant_of_a_new_scheme_must_reject(workspace):
+    directory = write_variant(workspace, "only", *mutants.NO_COMPARISON, scheme="lonely").parent
+    shutil.copy(ROOT / "crypto_kem/sntrup653/scheme.mk", directory)
+    assert "no rejection seed" in failure(workspace, "lonely", "only", "rejection")
+
+
+@needs("gcc")
+def test_a_singular_g_that_is_kept_is_caught(workspace):
+    source = mutants.edited(
+        "sntrup.c", "} while (singular);", "} while (singular && !g[0] && !g[1]);"
+    )
+    write_variant(workspace, "keeps", *source)
+    assert "not invertible" in failure(workspace, "sntrup761", "keeps", "reference")
+
+
+@needs("gcc")
+def test_a_crash_among_thousands_of_calls_is_named(workspace):
+    crash = "if (ct[0] == 7) (void)*(volatile const uint8_t *)&ct[CRYPTO_CIPHERTEXTBYTES];"
+    settings, files = comparing("total |= a[i] ^ b[i]")
+    files["kem.c"] = mutants.around("dec", crash)[1]["kem.c"]
+    write_variant(workspace, "crash", settings, files, "ml-kem-512")
+    output = failure(workspace, "ml-kem-512", "crash", "round-trip")
+    assert re.search(r"in dec with seed \d+.*SIGSEGV", output)
+
+
+@pytest.mark.parametrize("scheme", rare_seeds.RANKS)
+def test_stored_matrix_seeds_do_what_their_labels_say(scheme):
+    seeds = STORED[scheme]
+    reads = rare_seeds.candidates_read(scheme, list(seeds.values()))
+    for label, read in zip(seeds, reads, strict=True):
+        assert label in rare_seeds.matrix_labels(read)
+    assert (reads > rare_seeds.THREE_BLOCKS).any(axis=0).all(), "some entry never needs a refill"
+
+
+@pytest.mark.parametrize("p", rare_seeds.PRIMES)
+def test_stored_factors_divide_the_modulus(p):
+    factor = np.array([int(digit) for digit in STORED[f"sntrup{p}"]["factor"]])
+    assert 1 < len(rare_seeds.common_factor(p, factor)) == len(factor) <= p
+
+
+def test_every_byte_of_a_packed_ciphertext_has_a_quiet_change():
+    for pk, ct in [(800, 768), (1184, 1088), (1568, 1568), (672, 736), (992, 1088), (1312, 1472)]:
+        assert loudness.table({"pk": pk, "ct": ct}, bytes(ct)).min(axis=1).max() < 1
