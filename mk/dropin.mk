@@ -16,6 +16,7 @@ DEFINES += $(if $(filter cortex-m4,$(ARCH)),-DPQM4)
 DEFINES += $(if $(SUPERCOP),-fwrapv -include $(COMPAT)/supercop/namespace.h)
 
 # Code written for PQClean must release its contexts. Those of pqm4 and pqax lie inline.
+PQCLEAN := $(if $(shell grep -l PQCLEAN_ $(HERE)runner/api.h),1)
 HEAP_CONTEXTS ?= $(if $(filter cortex-m4,$(ARCH))$(SUPERCOP),,$(PQCLEAN))
 COMMON_CFLAGS += $(if $(HEAP_CONTEXTS),-DCOUNT_CONTEXTS)
 DESCRIBED += HEAP_CONTEXTS
