@@ -82,8 +82,10 @@ def test_memcheck_excuses_only_a_loop_in_which_the_secret_cancels(workspace):
     expected = {
         probe: leak(BRANCH, "count", probe) for probe in ("counts_to_secret", "rarely_counts")
     }
-    reports = require_verdicts(workspace, "memcheck", expected | {"counts_from_secret": None})
-    assert "the secret cancels" in reports["counts_from_secret"]
+    expected["rarely_indexes"] = leak(ADDRESS, "load", "rarely_indexes")
+    safe = dict.fromkeys(("counts_from_secret", "indexes_from_secret"))
+    reports = require_verdicts(workspace, "memcheck", expected | safe)
+    assert all("the secret cancels" in reports[probe] for probe in safe)
 
 
 LENGTHS = """

@@ -174,9 +174,10 @@ static _Noreturn void run_child(const struct call *call)
     _exit(1);
 }
 
-/* step first|again CHUNKS OFFSET SYMBOL COUNT INDEX...: follows a call for at most so many chunks,
- * and with `again` compares it with the first. OFFSET, from the origin, is that of a comparison to
- * watch, or 0. The call leaves nothing behind, not even its outputs. */
+/* step first|again CHUNKS COMPARISON ACCESS SYMBOL COUNT INDEX...: follows a call for at most so
+ * many chunks, and with `again` compares it with the first. COMPARISON and ACCESS are the offsets
+ * from the origin of instructions to watch, or 0. The call leaves nothing behind, not even its
+ * outputs. */
 void command_step(void)
 {
     char word[WORD_LIMIT];
@@ -186,6 +187,7 @@ void command_step(void)
     if (chunk_limit == 0 || chunk_limit > MOST_CHUNKS)
         wire_refuse("cannot step that many chunks");
     watched_comparison = (uintptr_t)kemrig_origin + wire_number();
+    watched_access = (uintptr_t)kemrig_origin + wire_number();
     struct call call = read_call();
     if (!shared)
         shared = map(sizeof *shared, MAP_SHARED);

@@ -59,6 +59,7 @@ struct copy_state {
 extern struct copy_state copy_state;
 
 extern uintptr_t watched_comparison; /* the address of a CMP of 32 or 64 bits, if any */
+extern uintptr_t watched_access; /* or of an access, whose base and index count as the operands */
 
 struct block {
     uintptr_t by_jump, by_call; /* where other copies enter it, and where C does */

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 struct copy_state copy_state;
-uintptr_t watched_comparison;
+uintptr_t watched_comparison, watched_access;
 
 enum { AX, CX, DX, SP = 4, SI = 6, DI = 7 }; /* as instructions number them */
 enum { GS = 0x65, STORE = 0x89, LOAD = 0x8b, LEA = 0x8d, LOAD_BYTE = 0x0fb6, LOAD_WORD = 0x0fb7 };
@@ -162,12 +162,28 @@ static void log_division(const struct instruction *in)
     log_register(in, DX, load, wide, EVENT_DIVISION);
 }
 
+/* These three are for an operand with a SIB byte. */
+static bool has_base(const struct instruction *in)
+{
+    return *in->modrm >> 6 != 0 || (in->modrm[1] & 7) != 5;
+}
+
+static int base_of(const struct instruction *in)
+{
+    return (in->modrm[1] & 7) | (in->rex & REX_B ? 8 : 0);
+}
+
+static int index_of(const struct instruction *in)
+{
+    return (in->modrm[1] >> 3 & 7) | (in->rex & REX_X ? 8 : 0);
+}
+
 /* A gather or a scatter: its base, and every lane of its vector of indices. */
 static void log_lanes(const struct instruction *in)
 {
-    int sib = in->modrm[1], index = (sib >> 3 & 7) | (in->rex & REX_X ? 8 : 0);
-    if (*in->modrm >> 6 != 0 || (sib & 7) != 5)
-        log_register(in, (sib & 7) | (in->rex & REX_B ? 8 : 0), LOAD, REX_W, EVENT_ADDRESS);
+    int index = index_of(in);
+    if (has_base(in))
+        log_register(in, base_of(in), LOAD, REX_W, EVENT_ADDRESS);
 
     int low = index < 8 ? 0x80 : 0; /* then vmovdqu index, %gs:indices */
     if (in->encoding == EVEX)
@@ -211,6 +227,12 @@ static bool has_varying_address(const struct instruction *in)
     return (*in->modrm & 7) != SP || in->modrm[1] != 0x24 || in->rex & (REX_X | REX_B);
 }
 
+static bool has_base_and_index(const struct instruction *in)
+{
+    bool has_sib = has_varying_address(in) && (*in->modrm & 7) == SP;
+    return has_sib && !has_lanes(in) && has_base(in) && index_of(in) != SP;
+}
+
 static void log_operands(const struct instruction *in)
 {
     if (has_lanes(in))
@@ -223,6 +245,10 @@ static void log_operands(const struct instruction *in)
         int other = group_member(in) | (in->rex & REX_R ? 8 : 0);
         log_operand(in, LOAD, in->rex & REX_W, EVENT_LEFT);
         log_register(in, other, LOAD, in->rex & REX_W, EVENT_RIGHT);
+    }
+    if ((uintptr_t)in->start == watched_access && has_base_and_index(in)) {
+        log_register(in, base_of(in), LOAD, REX_W, EVENT_LEFT);
+        log_register(in, index_of(in), LOAD, REX_W, EVENT_RIGHT);
     }
 }
 

@@ -142,6 +142,26 @@ NOINLINE void counts_from_secret(int16_t *work, const uint8_t *secret)
     count(secret[0], (uint64_t)secret[0] - 64);
 }
 
+static inline int32_t load(const int32_t *base, int64_t index)
+{
+    int32_t value;
+    __asm__ volatile("mov (%1,%2,4), %0" : "=r"(value) : "r"(base), "r"(index));
+    return value;
+}
+
+/* Safe: what GCC makes of table[i] in that loop. */
+NOINLINE void indexes_from_secret(int16_t *work, const uint8_t *secret)
+{
+    work[0] = (int16_t)load(table + (secret[0] & 15), -(secret[0] & 15));
+}
+
+NOINLINE void rarely_indexes(int16_t *work, const uint8_t *secret)
+{
+    uint32_t word;
+    memcpy(&word, secret, sizeof word);
+    work[0] = (int16_t)load(table, word == 0x07614591);
+}
+
 NOINLINE void counts_to_secret(int16_t *work, const uint8_t *secret)
 {
     (void)work;

@@ -18,7 +18,7 @@ from kemrig.building.compilers import THIS_ARCH
 from kemrig.checks.binary import Binary
 from kemrig.checks.cases import cases_of
 from kemrig.checks.secrets import chain, leak
-from kemrig.checks.stepping import counts_from_a_secret
+from kemrig.checks.stepping import counts_from_a_secret, indexes_from_a_secret
 from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.core import process
 from kemrig.core.workspace import TREE
@@ -54,7 +54,9 @@ def memcheck(subject: Subject) -> None:
         if allowance(subject, case.operation) == "one redraw":
             errors = _errors_but_a_redraw(subject, case) + errors
     if errors:
-        lines = dict.fromkeys(_described(subject, error) for error in errors[:_MOST_SHOWN])
+        places = {error.addresses[0]: error for error in errors}  # one chain of calls for each
+        shown = list(places.values())[:_MOST_SHOWN]
+        lines = dict.fromkeys(_described(subject, error) for error in shown)
         raise Finding("\n".join(lines))
 
 
@@ -63,17 +65,26 @@ def _confirmed(subject: Subject, errors: list[_Error]) -> list[_Error]:
     machine = subject.cell.platform.machine
     if (machine.arch, machine.system) != ("x86_64", "Linux"):
         return errors
-    branches = {error.addresses[0] for error in errors if error.kind == "UninitCondition"}
-    for branch in sorted(branches):
-        comparison = _comparison_before(subject.binary, branch)
-        with contextlib.suppress(NotApplicable):
-            if comparison and counts_from_a_secret(subject, comparison):
-                errors = [error for error in errors if error.addresses[0] != branch]
-                subject.note(
-                    f"memcheck doubts the loop in {subject.binary.locate(branch)}, which counts "
-                    "from a secret; stepping shows that the secret cancels and its length is fixed"
-                )
+    for kind, address in dict.fromkeys((error.kind, error.addresses[0]) for error in errors):
+        if not _secret_cancels(subject, kind, address):
+            continue
+        errors = [e for e in errors if (e.kind, e.addresses[0]) != (kind, address)]
+        subject.note(
+            f"memcheck doubts {_LEAKS[kind]} in {subject.binary.locate(address)}, whose loop "
+            "counts from a secret; stepping shows that the secret cancels"
+        )
     return errors
+
+
+def _secret_cancels(subject: Subject, kind: str, address: int) -> bool:
+    with contextlib.suppress(NotApplicable):
+        if kind == "UninitValue":
+            return indexes_from_a_secret(subject, address)
+        if kind == "UninitCondition" and (
+            comparison := _comparison_before(subject.binary, address)
+        ):
+            return counts_from_a_secret(subject, comparison)
+    return False
 
 
 def _comparison_before(binary: Binary, branch: int) -> int | None:

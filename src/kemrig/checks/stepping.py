@@ -17,6 +17,7 @@ DIVISION = "the operand of a division"
 _WHAT = ("a branch", "a branch", "a branch", "a memory address", DIVISION)  # by stepping.h's kinds
 _CHUNK_EVENTS = 2**15
 _CHUNKS, _DEEP_CHUNKS = 2**13, 2**16  # the most of one call that is followed
+_Watch = tuple[int | None, int | None]  # the addresses of a comparison and of an access
 _ENDINGS = ("returned", "limit", "differs")  # any other says why the runner gave up
 
 
@@ -81,17 +82,32 @@ def counts_from_a_secret(subject: Subject, comparison: int) -> bool:
     Then both operands move with the secret, while the gap between them does not, and runs down to
     zero. A test for a rare value fails this: its gap moves, or its operands stand still.
     """
-    seen_counting = False
+    groups = _watched(subject, (comparison, None))
+    return all(_agree(steps, "gaps") for steps in groups) and any(
+        steps[0]["both_ways"] and not _agree(steps, "operands") for steps in groups
+    )
+
+
+def indexes_from_a_secret(subject: Subject, access: int) -> bool:
+    """Whether that instruction's base moves with a secret, and its index moves back as far."""
+    return any(not _agree(steps, "operands") for steps in _watched(subject, (None, access)))
+
+
+def _agree(steps: Sequence[Record], field: str) -> bool:
+    return len({step[field] for step in steps}) == 1
+
+
+def _watched(subject: Subject, watch: _Watch) -> list[list[Record]]:
+    """Each group's records; or none, unless the calls of every group look alike to their end."""
+    groups = []
     for group in indistinguishable(subject):
         cases = _comparable_cases(subject, group)
-        if len(cases) < 2:
-            continue
-        steps, _ = _steps(subject, group[0], cases, _DEEP_CHUNKS, comparison)
-        if {(step["ending"], step["gaps"]) for step in steps} != {("returned", steps[0]["gaps"])}:
-            return False
-        if steps[0]["both_ways"] and len({step["operands"] for step in steps}) > 1:
-            seen_counting = True
-    return seen_counting
+        if len(cases) > 1:
+            steps, _ = _steps(subject, group[0], cases, _DEEP_CHUNKS, watch)
+            if any(step["ending"] != "returned" for step in steps):
+                return []
+            groups.append(steps)
+    return groups
 
 
 def _located(subject: Subject, recorded: Case, pair: list[Case], chunks: int) -> Difference:
@@ -105,15 +121,19 @@ def _located(subject: Subject, recorded: Case, pair: list[Case], chunks: int) ->
 
 
 def _steps(
-    subject: Subject, recorded: Case, cases: Sequence[Case], chunks: int, comparison: int = 0
+    subject: Subject,
+    recorded: Case,
+    cases: Sequence[Case],
+    chunks: int,
+    watch: _Watch = (None, None),
 ) -> tuple[list[Record], int]:
     """A record for each case, and how far the program was loaded from its file's addresses."""
     job = _SteppingJob()
-    offset = (comparison - subject.binary.origin) % 2**64 if comparison else 0
+    offsets = " ".join(str((at - subject.binary.origin) % 2**64 if at else 0) for at in watch)
     job.add("origin")
     add_case(job, recorded, watched=False)  # a stepped call could not keep what it declassifies
     for position, case in enumerate(cases):
-        job.step = f"step {'again' if position else 'first'} {chunks} {offset}"
+        job.step = f"step {'again' if position else 'first'} {chunks} {offsets}"
         add_case(job, replace(case, before=(*case.before, "declassify replay")), watched=False)
     origin, *records = subject.runner.run(job).records
     steps = [record for record in records if record["event"] == "step"]
