@@ -161,6 +161,7 @@ static struct {
     void (*generate)(uint8_t *, size_t);
     uint64_t wordwise_length; /* requests of this length are served four bytes at a time */
     uint64_t failing_request; /* counted from 1 in each call; 0 for none */
+    bool fails_with_one;      /* and not with -1 */
     bool secret;
 } source = {.generate = pool_generate};
 
@@ -182,7 +183,7 @@ int randombytes(uint8_t *out, size_t length)
 {
     note_request(length);
     if (++requests == source.failing_request)
-        return -1;
+        return source.fails_with_one ? 1 : -1;
     SHARE_BEGIN();
     size_t step = length == source.wordwise_length ? 4 : length;
     for (size_t done = 0; done < length; done += step)
@@ -205,8 +206,8 @@ void record_draws(void)
 }
 
 /* random cheap SEED | inverted | masked KEPT SET LENGTH | drbg HEX | wordwise LENGTH
- *      | given LENGTH HEX | pieces COUNT (LENGTH TIMES)... | fail REQUEST | secret | seed (reports
- * 48 bytes)
+ *      | given LENGTH HEX | pieces COUNT (LENGTH TIMES)... | fail REQUEST
+ *      | positive (that request returns 1) | secret | seed (reports 48 bytes)
  */
 void command_random(void)
 {
@@ -237,6 +238,9 @@ void command_random(void)
         source.wordwise_length = wire_number();
     } else if (strcmp(word, "fail") == 0) {
         source.failing_request = wire_number();
+        source.fails_with_one = false;
+    } else if (strcmp(word, "positive") == 0) {
+        source.fails_with_one = true;
     } else if (strcmp(word, "secret") == 0) {
         source.secret = true;
     } else if (strcmp(word, "seed") == 0) {

@@ -21,15 +21,16 @@ def determinism(subject: Subject) -> None:
 
 
 def random_failure(subject: Subject) -> None:
-    """Each request to randombytes fails in turn."""
+    """Each request to randombytes fails in turn. Any status but 0 is a failure, so both signs."""
     subject.promises("reports-random-failure")
     drawing = cases_of(subject).drawing(subject, subject.seeds("random-failure", 1)[0])
     cases = [
         replace(
             outcome.case,
-            label=f"with request {n} to randombytes failing",
-            before=(f"random fail {n}",),
+            label=f"with request {n} to randombytes {how}",
+            before=(f"random fail {n}", *commands),
         )
+        for how, commands in (("failing", ()), ("failing with status 1", ("random positive",)))
         for outcome in subject.call(drawing)
         for n in range(1, min(8, sum(times for _, times in outcome.draws)) + 1)
     ]
