@@ -162,6 +162,16 @@ MUTANTS = [
         ),
     ),
     Mutant(
+        "ignores-positive-failure",
+        "random-failure",
+        "keypair with request 3 to randombytes failing with status 1 returns 0",
+        edited(
+            "sntrup.c",
+            "randombytes(sk + SK_RHO, SMALL_BYTES)",
+            "(randombytes(sk + SK_RHO, SMALL_BYTES) < 0)",
+        ),
+    ),
+    Mutant(
         "extreme-product",
         "kernels",
         "rq_mul_small of all highest and all highest: argument 1, element 380",
@@ -169,6 +179,12 @@ MUTANTS = [
     ),
     Mutant("syntax-error", "build", r"kem\.c:\d+:\d+: error", around("dec", "ss[0] = ;")),
     # Memory
+    Mutant(
+        "overruns-own-array",
+        "bounds",
+        r"in dec .*stack-buffer-overflow.*kem\.c:9",
+        OVERFLOWS_THE_STACK,
+    ),
     Mutant(
         "reads-past",
         "memory",

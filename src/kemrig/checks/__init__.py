@@ -2,6 +2,7 @@
 
 from kemrig.checks import (
     behaviour,
+    bounds,
     constant_time,
     divisions,
     instructions,
@@ -30,6 +31,7 @@ _COMMON: dict[str, Check] = {
     "determinism": behaviour.determinism,
     "random-failure": behaviour.random_failure,
     "kernels": kernels.kernels,
+    "bounds": bounds.bounds,
     "constant-time": _constant_time,
     "divisions": divisions.divisions,
     "memcheck": memcheck.memcheck,
