@@ -1,0 +1,97 @@
+"""Streamlined NTRU Prime (round 3) at the edge.
+
+Decryption centres e = 3fc modulo q, and multiplies it by v modulo 3. Honest keys keep e well
+inside the centred range. Here c is chosen first, so that e crowds round the point where the range
+wraps. The public key is then solved for, so that c encrypts r; and v, so that e decrypts to r.
+Any other centring of any coefficient gives another r.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+import numpy as np
+
+from kemrig.checks.kem.edge.ntruprime import Ring, hashed, pack_small, rounded
+from kemrig.checks.kem.edge.rings import Poly, centred
+from kemrig.checks.kem.edge.trial import CONTROL, Trial, goes_beyond
+
+_CANDIDATES = 16  # ciphertexts tried for each trial
+
+
+class _Model:
+    def __init__(self, facts: Mapping[str, str], rng: np.random.Generator) -> None:
+        self.ring = ring = Ring(facts)
+        self.rng = rng
+        self.f = ring.short(rng, ring.w)
+        self.over_3f = ring.reciprocal(3 * self.f)
+        self.use_weight(ring.w)
+
+    def use_weight(self, weight: int) -> None:
+        self.r = self.ring.short(self.rng, weight)
+        self.over_r = self.ring.reciprocal(self.r)
+
+    def _e(self, c: Poly) -> Poly:
+        return self.ring.times(3 * self.f, c, self.ring.q)
+
+    def _aimed(self, reach: int) -> Poly:
+        """A c whose e is near reach or -reach: rounding c moves it by some tens."""
+        target = self.rng.choice([-reach, reach], self.ring.p)
+        return rounded(self.ring.times(target, self.over_3f, self.ring.q))
+
+    def _ends(self, e: Poly) -> Poly:
+        return np.flatnonzero(abs(e) == self.ring.half)
+
+    def _trials(self, label: str, valid: bool, c: Poly, e: Poly) -> Iterator[Trial]:
+        """With a key under which e stands for r. There is none if e has no inverse modulo 3."""
+        ring, r = self.ring, self.r
+        over_e = ring.inverse(e, 3)
+        if over_e is None:
+            return
+        v = ring.times(r, over_e, 3)
+        unrounded = centred(c + self.rng.integers(-1, 2, ring.p) * (abs(c) < ring.half), ring.q)
+        pk = ring.pack(ring.times(unrounded, self.over_r, ring.q))
+        rho = self.rng.bytes((ring.p + 3) // 4)
+        sk = pack_small(self.f) + pack_small(v) + pk + rho + hashed(4, pk)
+        r_hash = hashed(3, pack_small(r))
+        ct = ring.pack_rounded(c) + hashed(2, r_hash + hashed(4, pk))
+        yield Trial(label, sk, ct, valid, hashed(1, r_hash + ct), hashed(0, hashed(3, rho) + ct))
+
+    def inside(self, label: str, valid: bool) -> Trial:
+        while True:
+            c = self._aimed(0)
+            if trial := next(self._trials(label, valid, c, self._e(c)), None):
+                return trial
+
+    def on_edge(self, beyond: bool) -> Trial:
+        while True:
+            candidates = (self._aimed(self.ring.half) for _ in range(_CANDIDATES))
+            c = max(candidates, key=lambda c: len(self._ends(self._e(c))))
+            e = self._e(c)
+            ends = self._ends(e)
+            label = f"with {len(ends)} coefficients of 3fc at the ends of the centred range"
+            if beyond:
+                i = self.rng.choice(ends)
+                e[i] -= np.sign(e[i]) * self.ring.q
+                label = f"with coefficient {i} of 3fc at {e[i]}, a step outside the centred range"
+            if trial := next(self._trials(label, not beyond, c, e), None):
+                return trial
+
+    def with_the_largest_sum(self, sign: int) -> Iterator[Trial]:
+        """Every term of one coefficient of fc is as large as can be, and has the same sign."""
+        signs = np.where(self.f, sign * self.f, self.rng.choice([-1, 1], self.ring.p))
+        c = self.ring.half * signs[::-1]
+        return self._trials("with the largest sum that fc can hold", True, c, self._e(c))
+
+
+def trials(facts: Mapping[str, str], rng: np.random.Generator) -> Iterator[Trial]:
+    model = _Model(facts, rng)
+    yield model.inside(CONTROL, True)
+    for number in count():
+        yield model.on_edge(goes_beyond(number))
+        if number in (2, 4):
+            yield from model.with_the_largest_sum(1 if number == 2 else -1)
+        if number in (3, 6):
+            weight = model.ring.w + (1 if number == 3 else -1)
+            model.use_weight(weight)
+            yield model.inside(f"with an r of weight {weight}", False)
+            model.use_weight(model.ring.w)
