@@ -58,7 +58,7 @@ class _Model:
 
     def inside(self, label: str, valid: bool) -> Trial:
         while True:
-            c = self._aimed(0)
+            c = self._aimed(self.ring.half // 2)
             if trial := next(self._trials(label, valid, c, self._e(c)), None):
                 return trial
 
