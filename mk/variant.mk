@@ -60,6 +60,8 @@ DESCRIBED += TYPES KERNELS HEADLINE_KERNEL STAGES PROVED
 DESCRIBED += KAT_HEADER KAT KAT100 WORDWISE_KAT WORDWISE_KAT100 REJECTION_KAT
 DESCRIBED += KAT_RNG KAT_SIZES MODULUS
 DESCRIBED += WORDWISE_LENGTH CT_BOUNDARIES SCHEME_TRAITS SLOW_KERNELS EXPORT_DECLARATIONS
+# The parameters of scheme.mk from which the tests build keys at the edge of failure.
+DESCRIBED += K ETA1 DU DV ROUND3 L MU ET N LOG_Q HRSS P Q W TAU
 DESCRIBED += $(addprefix DEFINES_,$(notdir $(KEM_SOURCES)))
 
 # WAIVE_check = reason. The reason is text, so it is not expanded; the environment waives nothing.

@@ -43,7 +43,8 @@ def cell(variant, where, compiler=None, level="O2", scheme="sntrup761"):
 
 
 def test_every_check_has_a_mutant():
-    assert {mutant.check for mutant in MUTANTS} == {*CHECK_NAMES, "build"}
+    planted_elsewhere = {"edge-keys", "key-checks"}  # in test_edge_keys.py
+    assert {mutant.check for mutant in MUTANTS} | planted_elsewhere == {*CHECK_NAMES, "build"}
 
 
 @needs("gcc")

@@ -6,7 +6,8 @@ from kemrig.checks.kem.edge.rings import Poly, pack
 
 
 def _doubled(x: Poly) -> Poly:
-    return (x << 1) ^ (x >> 7) * 0x11B
+    doubled: Poly = (x << 1) ^ (x >> 7) * 0x11B
+    return doubled
 
 
 def _substitution() -> Poly:

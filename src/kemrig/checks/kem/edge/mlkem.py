@@ -43,11 +43,13 @@ def _inverse(a: Poly) -> Poly | None:
     norms = _times(a, conjugate)[::2]
     if not norms.all():
         return None
-    return conjugate * np.repeat([pow(int(norm), -1, Q) for norm in norms], 2) % Q
+    inverse: Poly = conjugate * np.repeat([pow(int(norm), -1, Q) for norm in norms], 2) % Q
+    return inverse
 
 
 def _compress(values: Poly, bits: int) -> Poly:
-    return (((values % Q) << bits) + Q // 2) // Q % (1 << bits)
+    compressed: Poly = (((values % Q) << bits) + Q // 2) // Q % (1 << bits)
+    return compressed
 
 
 def _decompress(values: Poly, bits: int) -> Poly:

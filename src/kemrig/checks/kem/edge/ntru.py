@@ -20,7 +20,7 @@ _SLACK = 8  # coefficients of a that leave the edge, so that its sum can be zero
 
 
 def _modulo_phi(a: Poly) -> Poly:
-    return np.subtract(a, a[-1])
+    return a - int(a[-1])
 
 
 def _pack_ternary(a: Poly) -> bytes:
@@ -70,7 +70,7 @@ class _Model:
         slack = rng.choice(np.flatnonzero(inside & (a < 0)), _SLACK, replace=False)
         threes = -int(a.sum()) * pow(3, -1, q) % q
         a[slack] += 3 * ((threes + np.arange(_SLACK)) // _SLACK)
-        return a
+        return np.asarray(a, np.int64)
 
     def trial(self, label: str, valid: bool, a: Poly, r: Poly, lifted: Poly) -> Trial:
         c = self.ring.times(a, self.f_q)

@@ -69,7 +69,8 @@ class PowerOfTwoRing:
 
     def times(self, a: Poly, b: Poly) -> Poly:
         whole = np.append(product(a, b), 0)
-        return (whole[: self.n] + self.wrap * whole[self.n :]) % self.q
+        wrapped: Poly = (whole[: self.n] + self.wrap * whole[self.n :]) % self.q
+        return wrapped
 
     def inverse(self, a: Poly) -> Poly:
         """Of a unit, which has an odd sum."""

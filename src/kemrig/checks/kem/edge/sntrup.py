@@ -58,7 +58,7 @@ class _Model:
 
     def inside(self, label: str, valid: bool) -> Trial:
         while True:
-            c = self._aimed(self.ring.half // 2)
+            c = self._aimed(1)  # e is the target modulo 3, so that must not be 0
             if trial := next(self._trials(label, valid, c, self._e(c)), None):
                 return trial
 

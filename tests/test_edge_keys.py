@@ -1,0 +1,100 @@
+"""Faults that no honest exchange shows: inexact decryption, and partial checks on keys."""
+
+import re
+import shutil
+
+import pytest
+from support import kemrig, mutated, needs, write_variant
+
+from tools import pqclean
+
+pytestmark = needs("gcc")
+
+# By scheme: the slot or sources to replace, the file, a statement and its faulty twin.
+FAULTS = {
+    "ml-kem-512": (
+        "override FAMILY_SOURCES := kem.c ./fault.c ml_kem.c",
+        "mlkem/pke.c",
+        "poly_sub(&w, &product);",
+        "product.c[77] += 1; poly_sub(&w, &product);",
+    ),
+    "lightsaber": (
+        "override FAMILY_SOURCES := kem.c ./fault.c",
+        "saber/pke.c",
+        "(&v, 1, H2, &cm, ET)",
+        "(&v, 1, H2 - 1, &cm, ET)",
+    ),
+    "ntruhps2048509": (
+        "COEFFS := ./fault.c",
+        "ntru/ref/coeffs.c",
+        "centred_mod3(centred_mod_q(f[i]) -",
+        "centred_mod3(centred_mod_q((uint16_t)(f[i] + 1)) - 1 -",
+    ),
+    "sntrup653": (
+        "COEFFS := ./fault.c",
+        "ntruprime/ref/coeffs.c",
+        "residue(3 * f[i], MOD_Q)",
+        "residue(3 * f[i] + 1, MOD_Q) - 1",
+    ),
+    "ntrulpr653": (
+        "COEFFS := ./fault.c",
+        "ntruprime/ref/coeffs.c",
+        "4 * WEIGHT + 1",
+        "4 * WEIGHT",
+    ),
+}
+
+
+def run(check, *selection, **options):
+    return kemrig("test", *selection, "-p", "native", "--check", check, **options).stdout
+
+
+@pytest.mark.parametrize("scheme", FAULTS)
+def test_an_error_of_one_in_decryption_is_found(tmp_path, scheme):
+    settings, path, old, new = FAULTS[scheme]
+    files = {"fault.c": mutated(f"families/{path}", old, new)}
+    write_variant(tmp_path, "inexact", settings, files, scheme)
+    output = run("edge-keys", scheme, "--variant", "inexact", cwd=tmp_path, status=1)
+    assert re.search(r"verdicts at the edge of failure are wrong; ref gets that one right", output)
+
+
+def edited_pqclean(tmp_path, file, old, new):
+    try:
+        clean = shutil.copytree(pqclean.directory("ml-kem-768"), tmp_path / "edited")
+    except pqclean.Unavailable as error:
+        pytest.skip(error.cause)
+    text = (clean / file).read_text()
+    assert text.count(old) == 1
+    (clean / file).write_text(text.replace(old, new))
+    return "--impl", f"ml-kem-768={clean}", "--variant", "edited"
+
+
+def test_a_lost_low_bit_in_a_drop_in_is_found(tmp_path):
+    last = "PQCLEAN_MLKEM768_CLEAN_poly_tomsg(m, &mp);"
+    noise = "for (int i = 0; i < 256; i += 8) mp.coeffs[i] &= ~1;"
+    selection = edited_pqclean(tmp_path, "indcpa.c", last, noise + last)
+    assert "rejects a valid ciphertext" in run("edge-keys", *selection, status=1)
+    assert "enc makes no modulus check" in run("key-checks", *selection)
+
+
+def test_a_modulus_check_of_the_first_polynomial_is_found(tmp_path):
+    draw = "randombytes(coins, KYBER_SYMBYTES);"
+    check = """for (int i = 0; i < 384; i += 3)
+        if ((pk[i] | (pk[i + 1] & 15) << 8) >= 3329 || (pk[i + 1] >> 4 | pk[i + 2] << 4) >= 3329)
+            return -1;"""
+    output = run("key-checks", *edited_pqclean(tmp_path, "kem.c", draw, check + draw), status=1)
+    assert re.search(r"polynomial 1 .* is accepted, but .* polynomial 0 .* is refused", output)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "diagnosis"),
+    [
+        ("SK_KEY_HASH, SEED_BYTES)", "SK_KEY_HASH, 31)", "hash check is partial: dec with byte 31"),
+        ("!public_key_is_valid(pk)", "(public_key_is_valid(pk), 0)", "makes no modulus check"),
+    ],
+)
+def test_our_own_variants_need_whole_checks(tmp_path, old, new, diagnosis):
+    files = {"fault.c": mutated("families/mlkem/ml_kem.c", old, new)}
+    settings = "override FAMILY_SOURCES := kem.c pke.c ./fault.c"
+    write_variant(tmp_path, "lax", settings, files, "ml-kem-512")
+    assert diagnosis in run("key-checks", "ml-kem-512", "--variant", "lax", cwd=tmp_path, status=1)
