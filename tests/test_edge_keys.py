@@ -25,7 +25,7 @@ FAULTS = {
         "(&v, 1, H2 - 1, &cm, ET)",
     ),
     "ntruhps2048509": (
-        "COEFFS := ./fault.c",
+        "COEFFS := ./fault.c\nINCLUDES += $(KEMRIG)/families/ntru/ref",
         "ntru/ref/coeffs.c",
         "centred_mod3(centred_mod_q(f[i]) -",
         "centred_mod3(centred_mod_q((uint16_t)(f[i] + 1)) - 1 -",
