@@ -20,7 +20,7 @@ COMMON_INCLUDES := $(addprefix -I,$(COMMON_PATH))
 WARNINGS ?= -Wall -Wextra
 FLAGS := $(BASE_FLAGS) $(NEEDED_FLAGS)
 FLAGS += -$(OPT) $(if $(LTO),-flto=auto) $(INSTRUMENT_FLAGS) $(CFLAGS)
-FLAGS += $(if $(filter runner,$(MAKECMDGOALS)),-DKEMRIG_RUNNER)
+FLAGS += $(if $(filter runner objects,$(MAKECMDGOALS)),-DKEMRIG_RUNNER)
 COMMON_FLAGS := $(FLAGS) -Wall -Wextra $(COMMON_CFLAGS) $(COMMON_INCLUDES)
 KEM_FLAGS := $(FLAGS) $(WARNINGS) $(DEFINES) $(addprefix -I,$(INCLUDES))
 RUNNER_FLAGS := $(BASE_FLAGS) -O2 -Wall -Wextra -DKEMRIG_RUNNER $(RUNNER_CFLAGS)
@@ -42,18 +42,24 @@ OWN_FILES := $(shell cd $(VARIANT_DIR) && find -L . -type f ! -path '*/.git/*' -
 define object_rule
 object := $(BUILD)/objects/$(basename $(notdir $2))-$(call digest,$(CC) $(COMPILER_ID) $2 $3).o
 $1 := $$($1) $$(object)
+ASSEMBLED := $$(ASSEMBLED) $(if $(filter %.S %.s,$2),$$(object))
 $$(object): FORCE
 	@$(call own_dir,$2) $$(CACHED) $$@ $(call quote,$4) '$2' $$(CC) $(subst $$,$$$$,$3) -c $2
 endef
 own = $(if $(filter $(COMMON_DIR)/%,$1),$(HEADERS),$(FAMILY_HEADERS)$(call unless_shared,$1,$(OWN_FILES)))
 own_dir = $(if $(filter $(VARIANT_DIR)/%.S $(VARIANT_DIR)/%.s,$1),OWN_DIR=$(VARIANT_DIR),OWN_DIR=)
-unless_shared = $(if $(filter $(KEMRIG)/families/%,$1),,$2)
+unless_shared = $(if $(filter $(KEMRIG)/families/% $(SHARED_SOURCES),$1),,$2)
 add_object = $(eval $(call object_rule,$1,$2,$(foreach flag,$3,$(call quote,$(flag))),$(call own,$2)))
 
 $(foreach s,$(KEM_SOURCES),$(call add_object,KEM_OBJECTS,$s,$(FLAGS_OF_$s) $(KEM_FLAGS) $(DEFINES_$(notdir $s))))
 $(foreach s,$(COMMON_SOURCES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS)))
+# Someone else's hashes, which several drop-ins share.
+$(foreach s,$(SHARED_SOURCES),$(call add_object,COMMON_OBJECTS,$s,$(FLAGS_OF_$s) $(FLAGS) $(SHARED_FLAGS)))
 
-.PHONY: library clean FORCE
+# The runner's share of the variant, unlinked. Assembly is first, as the likeliest to be refused.
+objects: $(ASSEMBLED) $(KEM_OBJECTS) $(COMMON_OBJECTS)
+
+.PHONY: objects library clean FORCE
 ifeq ($(filter runner,$(MAKECMDGOALS)),)
 $(foreach s,$(SYSTEM_RANDOMBYTES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS)))
 library: $(KEM_OBJECTS) $(COMMON_OBJECTS)

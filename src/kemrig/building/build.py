@@ -11,19 +11,28 @@ from typing import Protocol
 
 from filelock import FileLock, Timeout
 
-from kemrig.building import make, remedies
+from kemrig.building import compilers, make, remedies
 from kemrig.core import process
 from kemrig.core.errors import BuildError
-from kemrig.core.values import Config, Image, Variant
+from kemrig.core.values import Config, Image, Machine, Variant
 from kemrig.core.workspace import short_digest, write_atomically
 
 log = logging.getLogger(__name__)
 
 BUILD_TIMEOUT = 900
+# Clang names an assembly file, a macro's expansion in one, or the C file around inline assembly.
+_REFUSALS = (
+    re.compile(r"([^\s:/]+\.[Ss]):\d+:\d+: (?:error|note: while in macro)"),
+    re.compile(r"(?s)([^\s:/]+):\d+:\d+: error: (?:(?!error:).)*<inline asm>"),
+    re.compile(r"(<inline asm>|<instantiation>|<unknown>):\d+(?::\d+)?: error"),
+    re.compile(r"([^\s:/]+\.(?:i|inc)):\d+:\d+: error"),
+)
 
 
 class Builder(Protocol):
     """Somewhere that Make runs. Every platform is one."""
+
+    machine: Machine
 
     def make(
         self, build_tree: Path, variant: Variant, arguments: list[str], timeout: float
@@ -51,13 +60,12 @@ def build(variant: Variant, config: Config, builder: Builder) -> Image:
     log.info("building %s with %s", variant, config)
     build_tree = variant.workspace.build_tree
     arguments = make.command(variant.makefile, "runner", make_variables(variant, config))
-    lock = build_tree / "out" / "locks" / short_digest(variant.scheme, variant.name, config.opt)
-    with _holding(lock):
+    with _holding(variant, config):
         done, products = builder.make(build_tree, variant, arguments, BUILD_TIMEOUT)
         if done.status:
             cause = f"took over {BUILD_TIMEOUT} s" if done.timed_out else "failed"
             messages = readable(done.messages, build_tree)
-            hint = remedies.for_drop_in(messages) if variant.words("DROP_IN") else None
+            hint = _remedy(messages, config, builder) if variant.words("DROP_IN") else None
             raise BuildError(f"building {variant} with {config} {cause}:\n{messages}", hint)
         if done.messages:
             log.warning("%s with %s:\n%s", variant, config, readable(done.messages, build_tree))
@@ -77,9 +85,36 @@ def build(variant: Variant, config: Config, builder: Builder) -> Image:
     return Image(path, facts["BUILD_ID"], source_hash, *objects)
 
 
+def assembler_refusal(variant: Variant, config: Config) -> str | None:
+    """Compiles the variant on this machine, and names the file that Clang's assembler refuses."""
+    arguments = make.command(variant.makefile, "objects", make_variables(variant, config))
+    with _holding(variant, config):
+        done = make.run(variant.workspace.build_tree, arguments, BUILD_TIMEOUT)
+    return _refused_file(done.messages, config) if done.status else None
+
+
+def _refused_file(messages: str, config: Config) -> str | None:
+    if config.compiler.family != "clang" or "file not found" in messages:
+        return None
+    return next((found[1] for sign in _REFUSALS if (found := sign.search(messages))), None)
+
+
+def _remedy(messages: str, config: Config, builder: Builder) -> str:
+    if file := _refused_file(messages, config):
+        arch = builder.machine.arch
+        package = compilers.package_of("gcc", arch, arch != compilers.THIS_ARCH)
+        return (
+            f"Clang's assembler refuses {file}. If it was written for GNU's, use --cc gcc, "
+            f"from the package {package}"
+        )
+    return remedies.for_drop_in(messages)
+
+
 @contextlib.contextmanager
-def _holding(path: Path) -> Iterator[None]:
+def _holding(variant: Variant, config: Config) -> Iterator[None]:
     """Waits for any other build of the same variant."""
+    name = short_digest(variant.scheme, variant.name, config.opt)
+    path = variant.workspace.build_tree / "out" / "locks" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:

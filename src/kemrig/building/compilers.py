@@ -144,15 +144,19 @@ def _not_installed(name: str, arch: str, foreign: bool) -> UsageError:
     error = unknown_name("compiler", name, installed(arch))
     if not _FAMILY_NAME.fullmatch(name):
         return error
-    package = name
-    if arch == ARMV7EM and name.startswith("gcc"):
-        package = "gcc-arm-none-eabi, with libnewlib-arm-none-eabi"
-    elif foreign and name.startswith("gcc"):
-        package = f"{name}-{arch.replace('_', '-')}-linux-gnu"
     return UsageError(
         f"the compiler '{name}' is not installed for {arch}",
-        f"install the package {package}; or {error.hint}",
+        f"install the package {package_of(name, arch, foreign)}; or {error.hint}",
     )
+
+
+def package_of(name: str, arch: str, foreign: bool) -> str:
+    """Debian's package for a compiler such as gcc or clang-19."""
+    if arch == ARMV7EM and name.startswith("gcc"):
+        return "gcc-arm-none-eabi, with libnewlib-arm-none-eabi"
+    if foreign and name.startswith("gcc"):
+        return f"{name}-{arch.replace('_', '-')}-linux-gnu"
+    return name
 
 
 def _zig_home() -> Path:

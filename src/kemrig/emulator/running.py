@@ -102,14 +102,18 @@ def _observer(
 
 
 def _supervise(work: Callable[[], _Result], guests: Sequence[Guest], timeout: float) -> _Result:
-    """Works in a second thread, so that this one can take Ctrl-C and keep the deadline."""
+    """Works in a second thread, so that this one can take Ctrl-C and keep the deadline.
+
+    An emulator is far slower than a processor, so each call that returns renews the time."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)
         try:
-            deadline = time.monotonic() + timeout
+            deadline, calls = time.monotonic() + timeout, 0
             while not future.done() and (left := deadline - time.monotonic()) > 0:
                 process.check_cancelled()
                 wait([future], min(left, process.CANCEL_POLL))
+                if (returned := sum(len(guest.spans) for guest in guests)) > calls:
+                    deadline, calls = time.monotonic() + timeout, returned
         finally:
             while not future.done():
                 for guest in guests:

@@ -7,6 +7,8 @@ from kemrig.core.values import Config, Variant
 from kemrig.platforms.base import Platform
 from kemrig.runs.store import Gap, Toolchain
 
+_MODELLED_BOARDS = {"emu-m4": "stm32f4discovery"}
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -79,6 +81,9 @@ def obstacle(variant: Variant, platform: Platform, timing: bool = False) -> str 
         return "this platform has no clock that means anything; it is for `kemrig test`"
     if machine.arch not in (variant.words("ARCH") or [machine.arch]):
         return f"it is {variant.facts['ARCH']} code, and this is {machine.arch}"
+    board = _MODELLED_BOARDS.get(platform.name, platform.name)
+    if board in variant.words("EXCLUDED_ON"):
+        return f"its checkout leaves it out, by EXCLUDED_SCHEMES in mk/{board}.mk"
     if missing := set(variant.words("NEEDS")) - machine.features:
         return f"the processor lacks {', '.join(sorted(missing))}"
     return None

@@ -12,6 +12,7 @@ from kemrig.core import process
 from kemrig.core.errors import BuildError, KemrigError, TargetError, UsageError, wholly_skipped
 from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace
+from kemrig.plan.assemblers import with_gcc_where_needed
 from kemrig.plan.cells import Cell, Skip, obstacle, platform_failure
 from kemrig.plan.selection import Selection, selected_builds, selected_configs, selected_entries
 from kemrig.platforms.base import Platform
@@ -60,7 +61,9 @@ def planned(
 
     The same variants are selected from each checkout `beside` the workspace, to share its
     platforms."""
-    catalogs = {each: Catalog(each, selection.impls) for each in (workspace, *beside)}
+    catalogs = {
+        each: Catalog(each, selection.impls, selection.primitives) for each in (workspace, *beside)
+    }
     entries = {catalog: selected_entries(catalog, selection) for catalog in catalogs.values()}
     schemes = list(dict.fromkeys(entry.scheme for found in entries.values() for entry in found))
     builds = selected_builds(selection)
@@ -94,6 +97,8 @@ def planned(
                     skips.append(Skip(variant, platform.name, reason))
                 else:
                     cells += [Cell(variant, platform, config) for config in configs]
+        if not selection.compilers and not selection.matrix:
+            cells = with_gcc_where_needed(cells)
         plan = Plan(
             selection,
             catalogs,

@@ -31,6 +31,7 @@ class Selection:
     build_on_board: bool = False
     uart: str = ""
     matrix: bool = False
+    primitives: str = ""  # whose hashes drop-ins get: own or kemrig; empty leaves it to the layout
     featured: bool = False  # no scheme means those of the main table, not all
 
     def arguments(self, cell: Cell) -> list[str]:
@@ -43,6 +44,8 @@ class Selection:
             words.append("--lto")
         if config.cflags:
             words.append(f"--cflags={config.cflags}")
+        if self.primitives:
+            words += ["--primitives", self.primitives]
         return words
 
 
@@ -51,9 +54,14 @@ def selected_entries(catalog: Catalog, selection: Selection) -> list[Entry]:
         if name not in catalog.schemes:
             raise unknown_name("scheme", name, catalog.schemes)
     if selection.exclude:
-        schemes = [name for name in catalog.schemes if name not in selection.schemes]
+        schemes = [
+            name
+            for name in catalog.checkout_schemes or catalog.schemes
+            if name not in selection.schemes
+        ]
     else:
         schemes = list(dict.fromkeys(selection.schemes or (e.scheme for e in catalog.given)))
+        schemes = schemes or catalog.checkout_schemes
     if not schemes and not selection.exclude:
         schemes = catalog.schemes
         if selection.featured:

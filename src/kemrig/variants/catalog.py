@@ -1,6 +1,8 @@
 """Finds implementations. A directory's existence is all that declares one."""
 
 import errno
+import itertools
+import logging
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -15,6 +17,9 @@ from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace, plain_name, point, short_digest
 from kemrig.primitives.primitive import Primitive
 from kemrig.variants import dropin
+from kemrig.variants.dropin.layouts.mupq_checkout import FETCH_SUBMODULES, Checkout, checkout_at
+
+log = logging.getLogger(__name__)
 
 REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
 _LIBRARY_VERSION = re.compile(r"(?<=\.so)(\.\d+)+$")
@@ -44,6 +49,9 @@ class Entry:
         return f"{self.scheme}/{self.name}"
 
 
+_Found = dict[tuple[str, str], Entry]  # by scheme and name
+
+
 def _subdirectories(directory: Path) -> list[Path]:
     return sorted(path for path in directory.glob("[!.]*") if path.is_dir())
 
@@ -67,35 +75,74 @@ def _given_entry(impl: str) -> Entry:
     return Entry(scheme, Path(name).stem, real.parent, root=real.parent, file=real)
 
 
-class Catalog:
-    """The built-in variants, then the workspace's, which win a shared name, then --impl's."""
+def _entries_in(home: Path, root: Path) -> list[Entry]:
+    return [
+        Entry(scheme.name, directory.name, directory, root, primitive)
+        for primitive in primitives.PRIMITIVES.values()
+        for scheme in _subdirectories(home / primitive.directory)
+        for directory in _subdirectories(scheme)
+    ]
 
-    def __init__(self, workspace: Workspace, impls: Iterable[str] = ()) -> None:
+
+def _add(found: _Found, entry: Entry, prefixes: Iterable[str]) -> Entry:
+    """Under its own name, with as many of the prefixes as it takes to hide no other."""
+    for known in found.values():
+        if known.scheme == entry.scheme and known.path == entry.path:
+            return known
+    for prefix in prefixes:
+        if (entry.scheme, entry.name) not in found:
+            break
+        entry = replace(entry, name=f"{prefix}-{entry.name}")
+    found[entry.scheme, entry.name] = entry
+    return entry
+
+
+def _add_checkout(found: _Found, checkout: Checkout) -> list[Entry]:
+    if submodule := checkout.missing_submodule:
+        log.warning(
+            "the submodule %s is not checked out in %s, so its implementations are missing: %s",
+            *(submodule, checkout.root, FETCH_SUBMODULES),
+        )
+    return [
+        _add(found, entry, itertools.repeat(project))
+        for project, home in checkout.homes.items()
+        for entry in _entries_in(home, checkout.root)
+    ]
+
+
+class Catalog:
+    """The built-in variants, then the workspace's, then --impl's.
+
+    A workspace's variant replaces a built-in one of the same name. Another project's does not:
+    its `ref` must not hide ours. So one from a pqm4 checkout or from --impl gets a prefix.
+    """
+
+    def __init__(
+        self, workspace: Workspace, impls: Iterable[str] = (), primitives: str = ""
+    ) -> None:
         self.workspace = workspace
-        found = {
-            (scheme.name, directory.name): Entry(
-                scheme.name, directory.name, directory, root, primitive
-            )
-            for root in (workspace.tree, workspace.root)
-            for primitive in primitives.PRIMITIVES.values()
-            for scheme in _subdirectories(root / primitive.directory)
-            for directory in _subdirectories(scheme)
-        }
+        self._primitives = primitives
+        found = {(e.scheme, e.name): e for e in _entries_in(workspace.tree, workspace.tree)}
+        self._checked_out: list[Entry] = []
+        if checkout := checkout_at(workspace.root):
+            self._checked_out = _add_checkout(found, checkout)
+        else:
+            found |= {(e.scheme, e.name): e for e in _entries_in(workspace.root, workspace.root)}
         primitive_of = {entry.scheme: entry.primitive for entry in found.values()}
         self.given: list[Entry] = []
         for entry in map(_given_entry, impls):
-            name = entry.name
-            for parent in entry.path.parents:  # another project's `ref` must not hide ours
-                if found.get((entry.scheme, name), entry).path == entry.path:
-                    break
-                name = f"{parent.name}-{name}"
-            primitive = primitive_of.get(entry.scheme, entry.primitive)
-            found[entry.scheme, name] = replace(entry, name=name, primitive=primitive)
-            self.given.append(found[entry.scheme, name])
+            typed = replace(entry, primitive=primitive_of.get(entry.scheme, entry.primitive))
+            self.given.append(_add(found, typed, (parent.name for parent in entry.path.parents)))
         self.entries = sorted(found.values(), key=lambda e: reading_order(e.scheme, e.name))
         self.schemes = list(dict.fromkeys(entry.scheme for entry in self.entries))
         self._described: dict[Entry, Variant] = {}
         self._revisions: dict[Path, git.GitState] = {}
+
+    @property
+    def checkout_schemes(self) -> list[str]:
+        """Those of the workspace, if it is a checkout of pqm4 or pqax."""
+        theirs = {entry.scheme for entry in self._checked_out}
+        return [scheme for scheme in self.schemes if scheme in theirs]
 
     def is_built_in(self, entry: Entry) -> bool:
         return entry.path == self._built_in(entry, entry.name).directory
@@ -170,12 +217,15 @@ class Catalog:
             linked = build_tree / "external" / short_digest(entry.scheme, entry.directory) / name
             point(linked, entry.directory)
         else:
-            cache = self.workspace.build / "surveys"
-            path = entry.path.resolve()
-            mirror = dropin.mirror_of(
-                dropin.Request(path, entry.scheme, self._family(entry), cache)
+            request = dropin.Request(
+                entry.path.resolve(),
+                entry.scheme,
+                self._family(entry),
+                cache=self.workspace.build / "surveys",
+                mirrors=build_tree / "external",
+                primitives=self._primitives,
             )
-            linked = mirror.write(build_tree / "external", name, entry.scheme)
+            linked = dropin.mirror_of(request).write(request.mirrors, name, entry.scheme)
         point(linked.parent / "scheme.mk", scheme_file)
         return str((linked / "Makefile").relative_to(build_tree))
 

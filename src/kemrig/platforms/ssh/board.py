@@ -182,6 +182,7 @@ class BuildingBoard(Board):
         own = Path(variant.makefile).parent
         with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
             wanted = (*map(Path, _SHARED_TREE), own, own.parent / "scheme.mk", scheme_file)
+            wanted += tuple(map(Path, variant.words("SHARED_MIRROR")))
             for path in dict.fromkeys(build_tree / name for name in wanted):
                 if path.exists():
                     tar.add(path, path.relative_to(build_tree))

@@ -11,3 +11,5 @@ class Request:
     scheme: str
     family: Mapping[str, str]  # what our own reference says about the scheme, if we have one
     cache: Path  # a directory for what is slow to find out
+    mirrors: Path  # the build tree's directory of mirrors, for one that several variants share
+    primitives: str = ""  # as --primitives asks: own or kemrig; empty leaves it to the layout

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from kemrig.variants.dropin.layouts import directory
+from kemrig.variants.dropin.layouts import directory, mupq
 from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
 
 # Each returns None, quickly, for a path that is not its kind. The first to answer wins.
 LAYOUTS: list[Callable[[Request], Recipe | None]] = [
     # The most particular first.
+    mupq.recognise,
 ]
 
 

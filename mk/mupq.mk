@@ -1,0 +1,23 @@
+# An implementation in a pqm4 or pqax checkout gets that checkout's hashes: the tuned ones on its
+# own kind of processor, and elsewhere the portable ones with which it makes test vectors.
+ifeq ($(MUPQ_ARCH),cortex-m4)
+MUPQ_ON_TARGET := $(filter m4,$(TARGET))
+else ifneq ($(MAKECMDGOALS),describe)
+MUPQ_ON_TARGET := $(filter aarch64% arm64%,$(shell $(CC) -dumpmachine))
+endif
+MUPQ_SIDE := $(if $(MUPQ_ON_TARGET),TARGET,HOST)
+
+MUPQ_FLAGS := $(if $(MUPQ_ON_TARGET),-DMUPQ -DMUPQ_ITERATIONS=1 $(MUPQ_TARGET_FLAGS))
+MUPQ_FLAGS += $(addprefix -I,$(MUPQ_$(MUPQ_SIDE)_INCLUDES))
+DEFINES += $(MUPQ_FLAGS)
+
+SHARED_SOURCES := $(MUPQ_$(MUPQ_SIDE)_SOURCES)
+SHARED_FLAGS := -w -Wa,--noexecstack $(MUPQ_FLAGS)
+ifeq ($(INSTRUMENT),hashing)
+SHARED_SOURCES := $(foreach s,$(SHARED_SOURCES),$(if $(filter $s,$(MUPQ_MARKED)),$(s:.c=.marked.c),$s))
+$(foreach s,$(filter %.marked.c,$(SHARED_SOURCES)),\
+    $(eval FLAGS_OF_$s := -include $(KEMRIG)/common/compat/share_scope.h))
+endif
+
+# mupq does not ask for its contexts to be released.
+HEAP_CONTEXTS :=

@@ -1,0 +1,104 @@
+"""An implementation inside a checkout of pqm4 or pqax, built as that checkout's Make builds it."""
+
+import shlex
+from pathlib import Path
+
+from kemrig.core.errors import BuildError
+from kemrig.variants.dropin import provided
+from kemrig.variants.dropin.hints import meta_beside
+from kemrig.variants.dropin.interface import OPERATIONS, SIZES
+from kemrig.variants.dropin.layouts import mupq_hashes
+from kemrig.variants.dropin.layouts.mupq_checkout import (
+    FETCH_SUBMODULES,
+    MUPQ,
+    Checkout,
+    checkout_holding,
+)
+from kemrig.variants.dropin.recipe import Recipe
+from kemrig.variants.dropin.request import Request
+
+# mupq builds none of these from PQClean, so they are taken as PQClean's plain directories.
+_IGNORED = ("avx", "avx2", "sse", "vec", "aesni", "aarch64")
+# mupq builds these for the host as well. It takes any other to be for the checkout's processor.
+_PORTABLE = ("clean", "ref", "opt", "opt-ct")
+
+
+def recognise(request: Request) -> Recipe | None:
+    directory = request.path
+    checkout = checkout_holding(directory)
+    if not checkout:
+        return None
+    is_pqclean = directory.parents[2] == checkout.homes["pqclean"]
+    if is_pqclean and directory.name in _IGNORED:
+        return None
+    if checkout.missing_submodule == MUPQ:
+        raise BuildError(
+            f"the submodule mupq, which has the hashes, is not checked out in {checkout.root}",
+            FETCH_SUBMODULES,
+        )
+    if not (directory / "api.h").is_file():
+        raise BuildError(f"{directory} has no api.h", f"add one, as {checkout.project} requires")
+
+    settings = checkout.ask_make(directory)
+    namespace = _namespace(directory) if is_pqclean else ""
+    definitions, flags, includes = _options(settings["FLAGS"], checkout)
+    ours = mupq_hashes.ours_for(request)
+    pqcleans = checkout.homes["pqclean"] / directory.parents[1].name / directory.parent.name
+    facts = meta_beside(pqcleans / "clean").facts | mupq_hashes.staged(request, checkout, settings)
+    facts |= {
+        "MUPQ_ARCH": checkout.arch,
+        "MUPQ_TARGET_FLAGS": settings["PLATFORM_FLAGS"],
+        "EXCLUDED_ON": " ".join(checkout.boards_excluding(directory)),
+    }
+    return Recipe(
+        sources=[path for kind in "csS" for path in sorted(directory.glob(f"[!.]*.{kind}"))],
+        definitions=[f"MUPQ_NAMESPACE={namespace}", *definitions],
+        flags=flags,
+        includes=[directory, *includes],
+        replaced={
+            directory / name: provided.HEADERS[name]
+            for name in provided.IMPOSED
+            if (directory / name).is_file()
+        },
+        linked=list(ours.values()),
+        api=[directory / "api.h"],
+        sizes={size: f"{namespace}CRYPTO_{size}" for size in SIZES},
+        functions={operation: f"{namespace}crypto_kem_{operation}" for operation in OPERATIONS},
+        arch=[] if directory.name in _PORTABLE else [checkout.arch],
+        primitives=request.primitives or "own",
+        notes=_other_version(request, facts),
+        facts=facts,
+        makefiles=[*filter(Path.is_file, [directory / "config.mk"]), "mupq.mk"],
+    )
+
+
+def _namespace(directory: Path) -> str:
+    return f"PQCLEAN_{directory.parent.name}_{directory.name}_".upper().replace("-", "")
+
+
+def _options(text: str, checkout: Checkout) -> tuple[list[str], list[str], list[Path]]:
+    """The definitions, other flags and include directories of a command run in the checkout."""
+    try:
+        words = iter(shlex.split(text))
+    except ValueError as error:
+        raise BuildError(f"cannot read the flags {text}: {error}", "mend config.mk") from None
+    definitions, flags, includes = [], [], []
+    for word in words:
+        if word.startswith("-D"):
+            definitions.append(word[2:] or next(words, ""))
+        elif word.startswith("-I"):
+            includes.append((checkout.root / (word[2:] or next(words, ""))).resolve())
+        else:
+            flags.append(word)
+    return definitions, flags, includes
+
+
+def _other_version(request: Request, facts: dict[str, str]) -> list[str]:
+    """Our scheme's answers still judge it. This says why they will not match."""
+    ours = [request.family[key] for key in ("KAT", "WORDWISE_KAT") if request.family.get(key)]
+    if ours and "KAT" in facts and facts["KAT"] not in ours:
+        return [
+            f"this checkout's PQClean has other known answers for {request.scheme} than kemrig, "
+            "so it holds another version of the scheme"
+        ]
+    return []
