@@ -158,22 +158,35 @@ def test_meta_yml_gives_a_known_answer(workspace):
     assert f"not {'a' * 64}" in done.stdout
 
 
+X86 = "#include <immintrin.h>\nint fast(__m256i *x) { *x = _mm256_add_epi16(*x, *x); %s }\n"
+NEON = "#include <arm_neon.h>\nvoid fast(uint8x16_t *x) { *x = %s(*x, *x); }\n"
+
+
+def calling(code):
+    """The toy, with a digest that calls the function `fast`."""
+    digest = digest_by("fips202.h", "int fast(); fast(out); shake128(out, 32, in, 32);")
+    return plain() | {"digest.c": digest, "fast.c": code}
+
+
 @pytest.mark.parametrize(
     ("code", "arch", "features"),
     [
-        ("#ifdef __AVX2__\n#include <immintrin.h>\n#endif\n", [], []),
-        ("#include <immintrin.h>\n__m256i x = _pext_u32(1, 2);", ["x86_64"], ["avx2", "bmi2"]),
-        ("#include <arm_neon.h>\n/* _mm256_add_epi16 */", ["aarch64"], []),
-        ("#include <arm_neon.h>\nint x = vaeseq_u8(a, b);", ["aarch64"], ["aes"]),
+        (f"#ifdef __AVX2__\n{X86 % ''}#else\nvoid fast(void) {{ }}\n#endif\n", [], []),
+        (X86 % "return _pext_u32(1, 2);", ["x86_64"], ["avx2", "bmi2"]),
+        (X86 % "\n#ifdef __AVX512F__\n_mm512_setzero_si512();\n#endif\n", ["x86_64"], ["avx2"]),
+        (NEON % "vaddq_u8" + "/* _mm256_add_epi16 */", ["aarch64"], []),
+        (NEON % "vaeseq_u8", ["aarch64"], ["aes"]),
+        (NEON % "vaddq_u8" + "not C", ["aarch64"], []),
+        ('void fast(void) {\n#ifdef __aarch64__\n__asm__("mistyped");\n#endif\n}', [], []),
     ],
 )
-def test_the_processor_is_read_from_the_code(tmp_path, code, arch, features):
-    variant = described(tmp_path, "toy", plain() | {"fast.c": code})
+def test_the_compiler_tells_the_processor(tmp_path, code, arch, features):
+    variant = described(tmp_path, "toy", calling(code))
     assert (variant.words("ARCH"), variant.words("NEEDS")) == (arch, features)
 
 
 def test_a_processor_that_lacks_a_feature_skips(workspace):
-    files = plain() | {"fast.c": "#include <arm_neon.h>\nint x = vaeseq_u8(a, b);"}
+    files = calling(NEON % "vaeseq_u8")
     _, selected = outside(workspace, files)
     done = kemrig("test", *selected, "-p", "emu-a72", cwd=workspace, status=2)
     assert "the processor lacks aes" in done.stderr

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
-from kemrig.variants.dropin.text import read
 
 _PLAIN_DEFINE = re.compile(r"-D\w+(=[\w.+-]*)?", re.ASCII)
 
 
 def _read_make(path: Path) -> str:
-    text = read(path) if path.is_file() else ""
+    text = path.read_text(errors="replace") if path.is_file() else ""
     return re.sub(r"#.*", "", re.sub(r"\\\r?\n", " ", text))
 
 
@@ -22,26 +21,26 @@ def _assigned(text: str, variable: str) -> list[str]:
     return " ".join(re.findall(rf"(?m)^ *(?:{variable})\s*[:+?]?=(.*)", text)).split()
 
 
-class MakeFiles:
-    """Its Makefile and its config.mk."""
-
+class Makefile:
     def __init__(self, directory: Path) -> None:
-        makefile, config = (_read_make(directory / name) for name in ("Makefile", "config.mk"))
-        # pqm4 sets an implementation's flags on its targets: `elf/name_%.elf: CPPFLAGS += -DX`.
-        flags = _assigned(makefile, "C(?:PP)?FLAGS") + _assigned(config, "(?:.*: *)?C(?:PP)?FLAGS")
-        self.defines = list(dict.fromkeys(filter(_PLAIN_DEFINE.fullmatch, flags)))
-        self.machine_flags = {flag[2:] for flag in flags if flag.startswith("-m")}
-        self.macros = set(re.findall(r"-D(\w+)", " ".join([*self.defines, config])))
-        self.excluded = _assigned(config, "EXCLUDE")
-        self.kernel_words = set(re.findall(r"\w+", " ".join(_assigned(config, "KERNELS"))))
+        text = _read_make(directory / "Makefile")
+        flags = list(dict.fromkeys(_assigned(text, "C(?:PP)?FLAGS")))
+        self.definitions = [flag[2:] for flag in flags if _PLAIN_DEFINE.fullmatch(flag)]
+        self.machine_options = [flag[2:] for flag in flags if flag.startswith("-m")]
 
-        listed = re.findall(r"([\w-]+)\.[cSso]\b", makefile)
-        self.listed = set() if re.search(r"\*\.[cSs]\b", makefile) else set(listed)
+        listed = re.findall(r"([\w-]+)\.[cSso]\b", text)
+        self.listed = set() if re.search(r"\*\.[cSs]\b", text) else set(listed)
 
-        named = re.findall(r"(?:\.\./)+[^\s$():]*|(?<=-I)\.\.", f"{config}\n{makefile}")
+        named = re.findall(r"(?:\.\./)+[^\s$():]*|(?<=-I)\.\.", text)
         paths = (Path(os.path.normpath(directory / name)) for name in named)
         folders = (path.parent if path.is_file() else path for path in paths)
         self.shared = [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
+
+
+def listed_architectures(directory: Path) -> list[str]:
+    """From SUPERCOP's file of that name."""
+    names = re.findall(r"\w+", _read_make(directory / "architectures"))
+    return ["x86_64" if name == "amd64" else name for name in names]
 
 
 @dataclass(frozen=True)

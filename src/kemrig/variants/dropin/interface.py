@@ -1,43 +1,67 @@
 """The headers that join a drop-in's names to the runner's."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kemrig.core.errors import BuildError
 from kemrig.primitives.kem import KEM
 from kemrig.variants.dropin.recipe import Recipe
-from kemrig.variants.dropin.survey import Survey
-from kemrig.variants.dropin.text import File
 
 SIZES = ("PUBLICKEYBYTES", "SECRETKEYBYTES", "CIPHERTEXTBYTES", "BYTES")
 OPERATIONS = KEM.operation_names
 
 
-def api_headers(survey: Survey) -> list[File]:
-    """api.h, and the header that names the functions if api.h does not."""
-    if "crypto_kem_keypair" in survey.api.live:
-        return [survey.api]
-    paths = [survey.directory / "crypto_kem.h", survey.directory / "kem.h"]
-    others = [survey.reached[path] for path in paths if path in survey.reached]
-    return [survey.api, *[file for file in others if "crypto_kem_keypair" in file.live][:1]]
+@dataclass(frozen=True)
+class Names:
+    """What some headers call the sizes and the functions."""
+
+    headers: list[str]
+    sizes: dict[str, int | str]
+    functions: dict[str, str]  # those that have a prefix
+    undeclared: list[str]
+    kernels: dict[str, str]  # the reference's that they declare too, as an export does
+
+    @property
+    def unsized(self) -> list[str]:
+        return [size for size in SIZES if size not in self.sizes]
+
+    def overruled(
+        self, sizes: Mapping[str, int | str], functions: Mapping[str, str], code: str
+    ) -> "Names":
+        undeclared = [operation for operation in self.undeclared if operation not in functions]
+        undeclared += [op for op, name in functions.items() if not re.search(rf"\b{name}\b", code)]
+        return replace(
+            self,
+            sizes={**self.sizes, **sizes},
+            functions={**self.functions, **functions},
+            undeclared=undeclared,
+        )
 
 
-def names(survey: Survey) -> tuple[dict[str, str], dict[str, str], list[str]]:
-    """The sizes and functions that have a prefix, and the functions that no header declares."""
-    code = "\n".join(file.live for file in api_headers(survey))
-    prefix = re.search(r"define\s+(\w+)CRYPTO_PUBLICKEYBYTES\b", code)
-    sizes, functions, undeclared = {}, {}, []
-    for size in SIZES:
-        if not survey.mentions(rf"define\s+\w*CRYPTO_{size}\b"):
-            raise BuildError(f"{survey.api.path} does not define CRYPTO_{size}", "define it there")
-        if prefix:
-            sizes[size] = f"{prefix[1]}CRYPTO_{size}"
+def names_in(code: str, headers: list[str], kernels: Sequence[str]) -> Names:
+    """`code` is the headers as `cc -E -dD` prints them."""
+    macros = re.findall(r"(?m)^#define (\w+)", code)
+    declarations = re.sub(r"(?m)^#.*", "", code)
+    prefixes = [m.removesuffix(f"CRYPTO_{SIZES[0]}") for m in macros if f"CRYPTO_{SIZES[0]}" in m]
+    prefix = min(prefixes, key=len, default="")
+    sizes: dict[str, int | str] = {
+        size: f"{prefix}CRYPTO_{size}" for size in SIZES if f"{prefix}CRYPTO_{size}" in macros
+    }
+    functions, undeclared = {}, []
     for operation in OPERATIONS:
-        if prefixed := re.search(rf"\b(\w+crypto_kem_{operation})\s*\(", code):
-            functions[operation] = prefixed[1]
-        elif not re.search(rf"\bcrypto_kem_{operation}\b", code):
+        name = f"crypto_kem_{operation}"
+        declared = re.findall(rf"\b(\w*{name})\s*\(", declarations)
+        if name in macros or name in declared:
+            continue
+        if declared:
+            functions[operation] = declared[0]
+        else:
             undeclared.append(operation)
-    return sizes, functions, undeclared
+    found = {name: re.search(rf"\b((?:\w+_)?{name})\s*\(", declarations) for name in kernels}
+    is_api_alone = len(headers) == 1  # other headers may lead to its inner functions
+    exported = {name: match[1] for name, match in found.items() if match and is_api_alone}
+    return Names(headers, sizes, functions, undeclared, exported)
 
 
 def runner_api(recipe: Recipe, headers: list[str]) -> str:
@@ -61,14 +85,16 @@ def _alias(name: str, meaning: str) -> list[str]:
     return [] if name == meaning else [f"#undef {name}", f"#define {name} {meaning}"]
 
 
+def caller() -> str:
+    """C that calls each operation, so that its object asks for their symbols."""
+    calls = [
+        f"crypto_kem_{operation}({', '.join('p' for _ in KEM.functions[operation].operands)});"
+        for operation in OPERATIONS
+    ]
+    return f"void kemrig_probe(void *p) {{ {' '.join(calls)} }}\n"
+
+
 def supercop_scheme_header(name: str) -> str:
     """crypto_kem_sntrup761.h, say, which gives each of crypto_kem.h's names a second spelling."""
     aliases = [f"#define {Path(name).stem}_{x} crypto_kem_{x}\n" for x in (*SIZES, *OPERATIONS)]
     return "".join(['#include "compat/supercop/crypto_kem.h"\n', *aliases])
-
-
-def exported_kernels(survey: Survey, reference_kernels: list[str]) -> list[str]:
-    """The reference's kernels that api.h declares too, as an export does, under any prefix."""
-    names = [re.split(r"[=(]", kernel)[0] for kernel in reference_kernels]
-    found = {name: re.search(rf"\b((?:\w+_)?{name})\s*\(", survey.api.live) for name in names}
-    return [f"{name}={match[1]}" for name, match in found.items() if match]

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kemrig.core.workspace import short_digest
-from kemrig.variants.dropin.text import encode
 
 
 def _plain(name: str) -> str:
@@ -46,7 +45,7 @@ class Mirror:
             if isinstance(content, Path):
                 (draft / place).symlink_to(content)
             else:
-                (draft / place).write_bytes(encode(content))
+                (draft / place).write_bytes(content.encode(errors="surrogateescape"))
         try:
             draft.rename(home)
         except OSError:  # another kemrig was first

@@ -1,20 +1,29 @@
-"""Which processor the code is for, and which of its optional instructions it uses."""
+"""The processors that code may be for, and the signs of their optional instructions."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kemrig.building.compilers import ARMV7EM
+from kemrig.building.compilers import ARMV7EM, m4_flags
 from kemrig.core.workspace import TREE
-from kemrig.variants.dropin.survey import Survey
-from kemrig.variants.dropin.text import read
 
-_SIGNS = {
-    "x86_64": r"[<\"](?:[a-z]mm|x86)intrin\.h|%[xyz]mm\d|%r[sd]i\b|\.intel_syntax",
-    "aarch64": r"[<\"]arm_neon\.h|\bv\d+\.(?:16[bB]|8[hH]|4[sS]|2[dD])\b|\b(?:ldp|stp)\s+[xdq]\d",
-    ARMV7EM: r"\.thumb\b|\.syntax\s+unified|\.cpu\s+cortex-m|\b(?:smlabb|pkhbt|uadd16)\b",
+ARCHITECTURES = ("x86_64", "aarch64", ARMV7EM)
+
+# Vector or DSP code, in intrinsics or in assembly.
+_VECTOR_CODE = {
+    "x86_64": r"\b_mm(?:256|512)?_\w+_(?:ep[iu]|si)\d|%[xyz]mm\d|\.intel_syntax",
+    "aarch64": r"\bv\w+q_[sup](?:8|16|32|64)\b|\bv\d+\.(?:16[bB]|8[hH]|4[sS]|2[dD])\b",
+    ARMV7EM: r"\.syntax\s+unified|\b(?:smlabb|smulbb|smlad|pkhbt|uadd16)\b",
 }
-_SUPERCOP_NAMES = {"amd64": "x86_64", "aarch64": "aarch64"}
+_OWN_MACROS = {"x86_64": "__x86_64|__amd64", "aarch64": "__aarch64", ARMV7EM: "__ARM_ARCH_7EM"}
+_MAY_MATTER = re.compile(
+    r"\b_*asm_*\b|intrin\.h|\barm_\w+\.h|\bcpuid\.h|\bPQM4\b|\b_mm|__int128|__uint128"
+    r"|\b__(?:x86|amd64|i386|aarch64|arm|ARM|thumb|SS+E|AVX|BMI|AES|PCLMUL|POPCNT|builtin_ia32)"
+)
+_FOREIGN = re.compile(
+    r"intrin\.h|arm_\w+\.h|cpuid\.h|inline asm|in asm|__builtin_(?:ia32|arm|neon)|__u?int128"
+    r"|invalid instruction|unrecognized instruction|target feature|#\s*error"
+)
 
 # Each feature, as /proc/cpuinfo names it, and what gives its use away.
 _X86 = {
@@ -37,32 +46,61 @@ _ARM = {
 }
 
 
+_FEATURES = {"x86_64": _X86, "aarch64": _ARM, ARMV7EM: {}}
+
+
 @dataclass(frozen=True)
 class Processor:
-    arch: list[str]  # empty for portable code
-    needs: list[str]
+    arch: str
+    needs: frozenset[str] = frozenset()
+
+    @property
+    def flags(self) -> list[str]:
+        if self.arch == ARMV7EM:
+            return [*m4_flags().split(), "-DPQM4"]
+        if self.arch == "x86_64":
+            return [f"-m{_x86_options().get(need, need)}" for need in sorted(self.needs)]
+        extensions = ["sha3" if need == "sha512" else need for need in self.needs & _ARM.keys()]
+        return ["+".join(["-march=armv8-a", *sorted(extensions)])]
+
+    def with_features(self, names: Iterable[str]) -> "Processor":
+        """Those of the names that are features of this architecture."""
+        return Processor(self.arch, self.needs | (_FEATURES[self.arch].keys() & set(names)))
+
+    def with_features_of(self, code: str) -> "Processor":
+        signs = _FEATURES[self.arch]
+        return self.with_features(name for name, sign in signs.items() if re.search(sign, code))
 
 
-def _x86_features(options: Iterable[str]) -> set[str]:
+def _x86_options() -> dict[str, str]:
+    pairs = (TREE / "mk" / "x86_features.mk").read_text().split(":=")[1]
+    return dict(re.findall(r"(\w+)=(\w\S*)", pairs))
+
+
+def x86_features(options: Iterable[str]) -> set[str]:
     """The features that these -m options turn on."""
-    pairs = re.findall(r"(\w+)=(\w\S*)", read(TREE / "mk" / "x86_features.mk").split(":=")[1])
-    names = {option: name for name, option in pairs}
+    names = {option: name for name, option in _x86_options().items()}
     return {names.get(option, option) for option in options}
 
 
-def processor_of(survey: Survey, declared: Set[str]) -> Processor:
-    """`declared` are the features that a META.yml requires."""
-    code = "\n".join(file.certain for file in survey.certainly_compiled())
-    arch = [name for name, sign in _SIGNS.items() if re.search(sign, code)][:1]
-    if arch == ["x86_64"] or declared & _X86.keys() - _ARM.keys():
-        asked = _x86_features(survey.make.machine_flags) | set(declared)
-        needs = [name for name, sign in _X86.items() if name in asked or re.search(sign, code)]
-        return Processor(["x86_64"], needs)
-    if arch == ["aarch64"] or "asimd" in declared:
-        needs = [name for name, sign in _ARM.items() if name in declared or re.search(sign, code)]
-        return Processor(["aarch64"], needs)
-    listing = survey.directory / "architectures"
-    if not arch and listing.is_file():
-        names = re.findall(r"\w+", read(listing))
-        arch = [_SUPERCOP_NAMES.get(name, name) for name in names]
-    return Processor(arch, [])
+def declared_by(features: Iterable[str]) -> list[str]:
+    """The architecture that a META.yml implies by the features that it requires, if any."""
+    features = set(features)
+    if features & _X86.keys() - _ARM.keys():
+        return ["x86_64"]
+    return ["aarch64"] if "asimd" in features else []
+
+
+def may_matter_to(text: str) -> bool:
+    """Whether compiling the text for another processor could give another outcome."""
+    return bool(_MAY_MATTER.search(text))
+
+
+def has_vector_code(text: str, arch: str) -> bool:
+    return bool(re.search(_VECTOR_CODE[arch], text))
+
+
+def is_foreign(errors: str, text: str, is_assembly: bool, arch: str) -> bool:
+    """Whether a file was refused for being another processor's. Not if it provides for this one."""
+    provides = re.search(rf"(?m)^\s*#\s*(?:el)?if(?:def)?\b[^!\n]*(?:{_OWN_MACROS[arch]})", text)
+    return bool(errors) and not provides and (is_assembly or bool(_FOREIGN.search(errors)))

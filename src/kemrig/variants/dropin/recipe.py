@@ -1,8 +1,9 @@
 """The value that says how to build someone's code. A layout, or a user's adapter, makes one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from kemrig.variants.dropin.provided import Provided
 
@@ -30,6 +31,7 @@ class Recipe(Part):
     # What the sources name in #include or .include is found. List here what they name by a macro.
     files: Sequence[Path] = ()
     replaced: Mapping[Path, str | Provided] = field(default_factory=dict)  # its headers, by ours
+    only_on: Mapping[Path, Sequence[str]] = field(default_factory=dict)  # sources' architectures
     yielding: Sequence[Path] = ()  # sources whose main or randombytes gives way to the runner's
     libraries: Sequence[Path | str] = ()  # a file, or a linker option such as -lm
     linked: Sequence[Provided] = ()  # our primitives, beyond those that `supplied` brings
@@ -48,3 +50,19 @@ class Recipe(Part):
     notes: Sequence[str] = ()  # sentences for its row; the fact NOTES, joined by " | "
     facts: Mapping[str, str] = field(default_factory=dict)  # more Make variables, taken as text
     makefiles: Sequence[Path | str] = ()  # for Make to include: a user's, or a name in mk/
+    make_text: str = ""  # more lines for Make
+
+    def joined(self, later: "Recipe") -> "Recipe":
+        """With another's settings too. Where only one can hold, it is the later's."""
+        changes: dict[str, Any] = {}
+        for name in (each.name for each in fields(self)):
+            mine, theirs = getattr(self, name), getattr(later, name)
+            if isinstance(mine, Mapping):
+                changes[name] = {**mine, **theirs}
+            elif not isinstance(mine, list | tuple) or name in ("api", "arch", "kernels"):
+                changes[name] = theirs or mine
+            elif name == "includes":
+                changes[name] = list(dict.fromkeys([*mine, *theirs]))
+            else:
+                changes[name] = [*mine, *theirs]
+        return replace(self, **changes)

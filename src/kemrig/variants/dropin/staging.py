@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from kemrig.variants.dropin import hashing, inclusion, interface
@@ -23,6 +24,16 @@ _PLAIN_DEFINITION = re.compile(r"\w+(=[\w.+-]*)?", re.ASCII)
 def stage(recipe: Recipe, family: Mapping[str, str]) -> Mirror:
     """`family` describes our reference for the scheme."""
     return _Stage(recipe, family).mirror
+
+
+def stage_for_trial(recipe: Recipe) -> tuple[Mirror, list[str]]:
+    """A mirror of the main part, and the flags for a compiler that runs in it."""
+    files = [*recipe.files, *recipe.sources]
+    bare = replace(recipe, sources=(), files=files, parts=(), libraries=(), flags=())
+    staged = _Stage(bare, {})
+    flags = [word.removeprefix("$(HERE)") for word in staged.settings["DEFINES"]]
+    folders = [*staged.settings["OWN_INCLUDES"], "include"]
+    return staged.mirror, [*flags, *recipe.flags, *(f"-I{folder}" for folder in folders)]
 
 
 def _as_text(value: str) -> str:
@@ -90,6 +101,9 @@ class _Stage:
                 place = place.with_stem(f"{place.stem}-{home}")
                 self.mirror.entries[place] = source
             places.append(place)
+            for arch in self.recipe.only_on.get(source, ()):
+                self._set("PARTICULAR", [place])
+                self._set(f"SOURCES_FOR_{arch}", [place])
             if source in self.recipe.yielding:
                 self._set("YIELDING", [place])
             if source.suffix != ".c":  # .include looks only along the include path
@@ -145,6 +159,9 @@ class _Stage:
                 self._set("CONFIG", [_here(self.mirror.place(makefile))])
             else:
                 self._set("CONFIG", [f"$(KEMRIG)/mk/{makefile}"])
+        if recipe.make_text:
+            self.mirror.entries[Path("config.mk")] = recipe.make_text
+            self._set("CONFIG", [_here(Path("config.mk"))])
 
     def _makefile(self) -> str:
         lines = ["HERE := $(dir $(firstword $(MAKEFILE_LIST)))", "BACKSLASH := \\$()"]

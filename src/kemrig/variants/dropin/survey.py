@@ -1,217 +1,232 @@
-"""Works out which files make up an implementation, and where its headers are."""
+"""Asks the compiler what an implementation is: its names, its sources and its processor."""
 
-import os
+import functools
+import hashlib
+import importlib.metadata
+import json
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
-from kemrig.variants.dropin import provided
-from kemrig.variants.dropin.hints import MakeFiles
-from kemrig.variants.dropin.provided import RUNNER_FUNCTIONS, Provided
-from kemrig.variants.dropin.text import File, macros_in, read
+from kemrig.core.workspace import TREE, write_atomically
+from kemrig.variants.dropin import interface, linking, processor
+from kemrig.variants.dropin.mirror import Mirror
+from kemrig.variants.dropin.processor import Processor
+from kemrig.variants.dropin.recipe import Recipe
+from kemrig.variants.dropin.trial import Trial, Unit
 
-MOST_FILES = 2000
-SOURCE_SUFFIXES = (".c", ".S", ".s")
-CODE_SUFFIXES = (*SOURCE_SUFFIXES, ".h", ".i", ".inc", ".macros")
-_ENTRY_POINT = re.compile(r"\w*crypto_kem_\w*(keypair|enc|dec)")
-
-
-def _code_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("[!.]*") if path.suffix in CODE_SUFFIXES)
+_PROBE = "runner/probe.c"
 
 
-def _code_under(directory: Path) -> list[Path]:
-    """A subdirectory with an api.h of its own is another implementation."""
-    found: list[Path] = []
-    folders, seen = [directory], {directory, *directory.parents}
-    for folder in folders:
-        found += _code_in(folder)
-        for child in sorted(folder.glob("[!.]*/")):
-            if child.resolve() not in seen and not (child / "api.h").exists():
-                seen.add(child.resolve())
-                folders.append(child)
-        if len(found) + len(folders) > MOST_FILES:
-            raise BuildError(
-                f"{directory} holds over {MOST_FILES} source files and directories",
-                "name the directory of one implementation",
-            )
-    return found
+@dataclass(frozen=True)
+class Question:
+    """Files go by their places in the mirror."""
+
+    flags: list[str]
+    root: str  # for messages
+    named: list[str]  # sources that are built whatever they hold
+    own: list[str]
+    borrowed: list[str]
+    aside: list[str]  # those of `own` that count only if they are called
+    apis: list[list[str]]  # the runner takes the first list of headers that names the functions
+    sizes: dict[str, int | str]
+    functions: dict[str, str]
+    kernels: list[str]  # the reference's, by name
+    wanted: list[str]  # symbols that are called from outside, beside the operations
+    is_whole: bool  # no library or other part could define the operations
+    arch: list[str]
+    needs: list[str]
+    machine_options: list[str]  # the -m options of its Makefile
 
 
-def _require_complete(paths: list[Path]) -> None:
-    for path in paths:
-        if path.is_symlink() and not path.exists():
-            raise BuildError(
-                f"{path} is a link to {path.readlink()}, which is missing or leads round a loop",
-                "use the directory where it came from, with --impl, or copy it with cp -rL",
-            )
+@dataclass(frozen=True)
+class Answer:
+    names: interface.Names
+    arch: list[str]
+    needs: list[str]
+    sources: dict[str, list[str]]  # for each architecture
+    reads: list[str]
+    defines: list[str]
+    unresolved: list[str]
+    yielding: list[str]
+    unbuilt: dict[str, list[str]]  # files of vector code, for each architecture that builds none
 
 
-def _require_api(directory: Path) -> None:
-    if not os.path.lexists(directory / "api.h"):
-        below = sorted([*directory.glob("*/api.h"), *directory.glob("*/*/api.h")])
-        raise BuildError(
-            f"{directory} has no api.h",
-            f"did you mean {below[0].parent}?"
-            if below
-            else "add one that defines CRYPTO_PUBLICKEYBYTES, CRYPTO_SECRETKEYBYTES, "
-            "CRYPTO_CIPHERTEXTBYTES and CRYPTO_BYTES",
-        )
+def survey(mirror: Mirror, question: Question, cache: Path) -> Answer:
+    digest = hashlib.sha256(f"{_surveyor()} {question}".encode(errors="surrogateescape"))
+    for place, content in sorted(mirror.entries.items()):
+        is_file = isinstance(content, Path) and content.is_absolute() and content.is_file()
+        digest.update(repr((place, Path(content).read_bytes() if is_file else content)).encode())
+    stored = cache / f"{digest.hexdigest()[:24]}.json"
+    if not stored.is_file():
+        with tempfile.TemporaryDirectory(prefix="kemrig-") as scratch:
+            Path(scratch, "common").symlink_to(TREE / "common")
+            home = mirror.write(Path(scratch, "external"), "trial")
+            answer = _Survey(Trial(home, question.flags), question).answer()
+        write_atomically(stored, json.dumps(asdict(answer)).encode())
+    fields = json.loads(stored.read_bytes())
+    return Answer(**fields | {"names": interface.Names(**fields["names"])})
 
 
-class Survey:
-    """Starts from the files that surely belong, and adds those that they include or call."""
+@functools.cache
+def _surveyor() -> str:
+    """All that an answer depends on, but for the question and the user's files."""
+    files = [*Path(__file__).parent.glob("*.py"), *(TREE / "common").rglob("*.h")]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files)))
+    return f"{importlib.metadata.version('ziglang')} {digest.hexdigest()}"
 
-    def __init__(self, directory: Path, make: MakeFiles, macros: Iterable[str]) -> None:
-        _require_api(directory)
-        self.directory, self.make = directory, make
-        self.own = [path for path in _code_under(directory) if not self._is_excluded(path)]
-        _require_complete([*self.own, directory / "Makefile", directory / "config.mk"])
-        self.own = [path for path in self.own if path.is_file()]
-        self._macros = {*macros, *make.macros}.union(*(macros_in(read(p)) for p in self.own))
-        self._files: dict[Path, File] = {}
-        self.api = self.file(directory / "api.h")
-        self.is_pqclean = "PQCLEAN_" in self.api.live
 
-        self.sources: list[File] = []
-        self.reached: dict[Path, File] = {}  # the sources, and all that they include
-        self.searched: dict[str, Path | Provided] = {}  # headers that are not beside their user
-        self.missing: set[str] = set()
-        self._spare = [self.file(path) for path in self.own if path.suffix in SOURCE_SUFFIXES]
-        self._reach(self.api)
-        for source in self._surely_needed():
-            self._add(source)
-        while wanted := next(filter(self._is_wanted, self._spare), None):
-            self._add(wanted)
+@dataclass(frozen=True)
+class _Build:
+    """What would be built for one processor."""
 
-    def file(self, path: Path) -> File:
-        if path not in self._files:
-            self._macros |= macros_in(read(path))
-            self._files[path] = File(path, self._macros)
-        return self._files[path]
-
-    def mentions(self, pattern: str) -> bool:
-        return any(re.search(pattern, file.live) for file in self.reached.values())
+    target: Processor
+    reached: list[Unit]
+    built: list[Unit]
+    foreign: list[Unit]  # the implementation's files that are for another processor
+    unresolved: set[str]
 
     @property
-    def exports(self) -> set[str]:
-        return {name for source in self.sources for name in source.exports}
+    def is_foreign(self) -> bool:
+        return any(unit in self.foreign for unit in self.reached)
 
-    def certainly_compiled(self) -> list[File]:
-        """What is compiled whatever the processor."""
-        files = list(self.sources)
-        for file in files:
-            for name in file.certain_includes:
-                path = self._beside(file, name) or self.searched.get(name)
-                if isinstance(path, Path) and self.file(path) not in files:
-                    files.append(self.file(path))
-        return files
 
-    def _is_excluded(self, path: Path) -> bool:
-        relative = path.relative_to(self.directory)
-        parts = [relative, *relative.parents[:-1]]
-        return any(part.match(pattern) for part in parts for pattern in self.make.excluded)
+class _Survey:
+    def __init__(self, trial: Trial, question: Question) -> None:
+        self.trial, self.question = trial, question
+        needs = frozenset(question.needs)
+        self.targets = [Processor(a, needs) for a in question.arch or processor.ARCHITECTURES]
+        self.names = self._names()
+        recipe = Recipe(
+            sizes=self.names.sizes, functions=self.names.functions, undeclared=self.names.undeclared
+        )
+        probe = interface.runner_api(recipe, [f"../{place}" for place in self.names.headers])
+        (trial.home / _PROBE).write_text(probe + interface.caller())
 
-    def _surely_needed(self) -> list[File]:
-        """All but test programs, generators, their helpers, and what its Makefile leaves out."""
-        programs = [source for source in self._spare if source.exports & RUNNER_FUNCTIONS]
-        helpers = {Path(name).stem for program in programs for name in program.includes}
-        test_folders = {program.path.parent for program in programs} - {self.directory}
-        included = {
-            self._beside(file, name) for file in map(self.file, self.own) for name in file.includes
-        }
-        self._spare = [
-            source
-            for source in self._spare
-            if source.path not in included or self._only_programs_include(source, programs)
-        ]
-        entries = [s for s in self._spare if any(map(_ENTRY_POINT.fullmatch, s.exports))]
-        listed = [source for source in entries if source.path.stem in self.make.listed]
+    def _names(self) -> interface.Names:
+        question = self.question
+        for headers in question.apis:
+            includes = "".join(f"#include <../{place}>\n" for place in headers)
+            (self.trial.home / _PROBE).write_text(includes)
+            code, errors = self.trial.preprocessed(_PROBE, self.targets[0], "-dD")
+            names = interface.names_in(code, headers, question.kernels)
+            names = names.overruled(question.sizes, question.functions, code)
+            if not names.undeclared and not names.unsized:
+                return names
+            if headers is question.apis[0] or not names.unsized:
+                best = names
+        if best.unsized:
+            cause = f"{question.root}/api.h does not define CRYPTO_{best.unsized[0]}"
+            remedy = "define it there, or in an adapter"
+            raise BuildError(f"{cause}\n{errors}".strip(), remedy)
+        return best
 
-        def is_optional(source: File) -> bool:
-            stem = source.path.stem
-            unlisted = bool(listed) and stem not in self.make.listed
-            if source in programs or source.path.parent in test_folders:
-                return True
-            return bool(source.exports) and (unlisted or stem in helpers)
-
-        needed = listed or entries
-        return [s for s in self._spare if s in needed or not is_optional(s)]
-
-    def _only_programs_include(self, source: File, programs: list[File]) -> bool:
-        others = (file for file in map(self.file, self.own) if file not in programs)
-        return all(self._beside(f, name) != source.path for f in others for name in f.includes)
-
-    def _is_wanted(self, source: File) -> bool:
-        if source.path in self.reached:
-            return False
-        exports = source.exports - RUNNER_FUNCTIONS
-        if exports & self.exports:
-            return False
-        if source.path.with_suffix(".h") in self.reached and exports == source.exports:
-            return True
-        return bool(exports & self.make.kernel_words) or any(
-            exports & file.calls for file in self.reached.values()
+    def answer(self) -> Answer:
+        builds = self._on_its_processors([self._fitted(target) for target in self.targets])
+        if len(builds) == 1:
+            builds = [self._with_all_it_uses(builds[0])]
+        self._require_operations(builds)
+        built = [unit for build in builds for unit in build.built]
+        defines = {name for unit in built for name in unit.defines}
+        is_portable = len(builds) == len(processor.ARCHITECTURES)
+        return Answer(
+            names=self.names,
+            arch=[] if is_portable else [build.target.arch for build in builds],
+            needs=sorted(builds[0].target.needs) if len(builds) == 1 else self.question.needs,
+            sources={
+                b.target.arch: [u.place for u in b.built if u.place != _PROBE] for b in builds
+            },
+            reads=sorted({place for unit in built for place in unit.reads}),
+            defines=sorted(defines),
+            unresolved=sorted({name for unit in built for name in unit.uses} - defines),
+            yielding=sorted({unit.place for unit in built if linking.is_program(unit)}),
+            unbuilt={build.target.arch: self._unbuilt_vector_code(build) for build in builds},
         )
 
-    def _add(self, source: File) -> None:
-        self.sources.append(source)
-        self._reach(source)
+    def _link(self, target: Processor) -> _Build:
+        question, trial = self.question, self.trial
+        groups = [[_PROBE, *question.named], question.own, question.borrowed]
+        places = [place for group in groups for place in group]
+        units = dict(zip(places, trial.units(places, target), strict=True))
+        roots, own, borrowed = ([units[place] for place in group] for group in groups)
+        wanted = [*question.wanted, *self.names.kernels.values()]
+        choice = linking.choose(roots, wanted, own, borrowed, set(question.aside))
 
-    def _reach(self, file: File) -> None:
-        if file.path in self.reached:
-            return
-        self.reached[file.path] = file
-        for name in file.includes:
-            found = self._beside(file, name)
-            if not found or name in provided.IMPOSED:
-                found = self._search(name)
-            if found:
-                self._reach(self.file(found))
-                self._offer_sources_beside(found)
+        def is_foreign(unit: Unit) -> bool:
+            is_assembly = not unit.place.endswith(".c")
+            return processor.is_foreign(
+                unit.errors, trial.text(unit.place), is_assembly, target.arch
+            )
 
-    def _offer_sources_beside(self, header: Path) -> None:
-        if header.is_relative_to(self.directory) or (header.parent / "api.h").exists():
-            return
-        for path in _code_in(header.parent):
-            if path.suffix in SOURCE_SUFFIXES and path.is_file() and path not in self._files:
-                if path.stem == header.stem:
-                    self._spare.insert(0, self.file(path))
-                else:
-                    self._spare.append(self.file(path))
+        foreign = list(filter(is_foreign, [*choice.reached, *choice.spare]))
+        built = [*choice.reached, *(unit for unit in choice.spare if unit not in foreign)]
+        built.sort(key=lambda unit: unit.place)
+        return _Build(target, choice.reached, built, foreign, choice.unresolved)
 
-    def _beside(self, file: File, name: str) -> Path | None:
-        return next(_existing(name, [file.path.parent, self.directory]), None)
+    def _fitted(self, target: Processor) -> _Build:
+        """With the optional instructions that a file lacks, if the KEM then uses that file."""
+        plain = self._link(target)
+        lacking = [
+            unit
+            for unit in plain.foreign
+            if re.search(r"target feature|instruction requires: (sha|aes)", unit.errors)
+        ]
+        richer = target.with_features_of(self.trial.live_text(lacking, target))
+        if richer == target:
+            return plain
+        build = self._link(richer)
+        places = {unit.place for unit in lacking}
+        return build if any(unit.place in places for unit in build.reached) else plain
 
-    def _search(self, name: str) -> Path | None:
-        """Its own directories, those that its Makefile names, ours, and then its neighbours."""
-        if name not in self.searched and name not in self.missing:
-            ours = provided.HEADERS.get(name)
-            theirs = list(dict.fromkeys(path.parent for path in self.own))
-            theirs += [] if self.is_pqclean or name == "hal.h" else self.make.shared
-            found = None if name in provided.IMPOSED else next(_existing(name, theirs), None)
-            if place := found or ours or self._nearby(name):
-                self.searched[name] = place
-            else:
-                self.missing.add(name)
-        result = self.searched.get(name)
-        return result if isinstance(result, Path) else None
+    def _on_its_processors(self, builds: list[_Build]) -> list[_Build]:
+        """An error that shows no other processor to be meant leaves the build in, to fail."""
+        if self.question.arch:
+            return builds
+        fitting = [build for build in builds if not build.is_foreign]
+        if not fitting:  # Clang refuses it everywhere
+            places = {unit.place for build in builds for unit in build.foreign}
+            text = "\n".join(map(self.trial.text, places))
+            return [b for b in builds if processor.has_vector_code(text, b.target.arch)] or builds
+        if featured := [b for b in fitting if b.target.needs != set(self.question.needs)]:
+            return featured[:1]
 
-    def _nearby(self, name: str) -> Path | None:
-        if not self.mentions(f'"{re.escape(name)}"'):  # a system header
-            return None
-        return next(_existing(name, [*self.make.shared, *self._neighbours]), None)
+        def lacks_assembly(build: _Build) -> bool:
+            """Whether it calls what only another processor's assembly defines."""
+            units = (u for other in fitting for u in other.reached if not u.place.endswith(".c"))
+            return any(unit.defines & build.unresolved for unit in units if not unit.errors)
 
-    @cached_property
-    def _neighbours(self) -> list[Path]:
-        """Directories of shared code, as in ../common and ../../hash."""
-        parents = self.directory.parents[:2]
-        folders = [f for parent in parents for f in (parent, *sorted(parent.glob("[!.]*/")))]
-        return [folder for folder in folders if not os.path.lexists(folder / "api.h")]
+        return [build for build in fitting if not lacks_assembly(build)] or fitting
 
+    def _with_all_it_uses(self, build: _Build) -> _Build:
+        """Assemblers take any instruction without being told, so the text has to show those."""
+        target = build.target
+        if target.arch == "x86_64":
+            target = target.with_features(processor.x86_features(self.question.machine_options))
+        target = target.with_features_of(self.trial.live_text(build.reached, build.target))
+        return build if target == build.target else self._link(target)
 
-def _existing(name: str, folders: Iterable[Path]) -> Iterator[Path]:
-    paths = (Path(os.path.normpath(folder / name)) for folder in folders)
-    return filter(os.path.isfile, paths)
+    def _require_operations(self, builds: Sequence[_Build]) -> None:
+        probe = builds[0].reached[0]
+        is_alone = all(len(build.reached) == 1 for build in builds)
+        is_clear = not any(unit.errors for build in builds for unit in build.built + build.foreign)
+        if self.question.is_whole and is_alone and is_clear:
+            raise BuildError(
+                f"{self.question.root} has no source of a KEM",
+                f"add the files that define {', '.join(sorted(probe.uses))}, "
+                "or name its functions in an adapter",
+            )
+
+    def _unbuilt_vector_code(self, build: _Build) -> list[str]:
+        arch, trial = build.target.arch, self.trial
+        aside = set(self.question.aside)
+        places = {place for unit in build.built + build.foreign for place in unit.reads}
+        places |= {place for place in aside if "main" not in trial.text(place)}
+        holding = sorted(p for p in places if processor.has_vector_code(trial.text(p), arch))
+        if holding and processor.has_vector_code(
+            trial.live_text(build.reached, build.target), arch
+        ):
+            return []
+        return [place for place in holding if place.startswith("src/")]

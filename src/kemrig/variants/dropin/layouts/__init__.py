@@ -9,6 +9,7 @@ from kemrig.variants.dropin.request import Request
 # Each returns None, quickly, for a path that is not its kind. The first to answer wins.
 LAYOUTS: list[Callable[[Request], Recipe | None]] = [
     # The most particular first.
+    directory.recognise_adapter,
     mupq.recognise,
 ]
 

@@ -1,16 +1,19 @@
-"""A directory with an api.h, as PQClean, pq-crystals, pqm4 and most artifacts have."""
+"""A directory with an api.h, as PQClean, pq-crystals and most artifacts have, or an adapter."""
 
+import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
-from kemrig.variants.dropin import interface, provided
-from kemrig.variants.dropin.hints import MakeFiles, meta_beside
-from kemrig.variants.dropin.processor import processor_of
-from kemrig.variants.dropin.provided import RUNNER_FUNCTIONS, Provided
+from kemrig.variants.dropin import adapter, interface, processor, provided, staging
+from kemrig.variants.dropin.hints import Makefile, listed_architectures, meta_beside
+from kemrig.variants.dropin.mirror import Mirror
+from kemrig.variants.dropin.offer import Offer
+from kemrig.variants.dropin.provided import Provided
 from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
-from kemrig.variants.dropin.survey import Survey
+from kemrig.variants.dropin.survey import Answer, Question, survey
 
 # For code that serves several parameter sets: the macro, and its value in each scheme.
 _PARAMETERS = {
@@ -20,70 +23,187 @@ _PARAMETERS = {
 }
 
 
-def recipe(request: Request) -> Recipe:
-    directory = request.path
+def recognise_adapter(request: Request) -> Recipe | None:
+    return recipe(request) if adapter.is_adapter(request.path) else None
+
+
+def recipe(request: Request, given: Recipe | None = None) -> Recipe:
+    """`given` is what another layout has settled. The compiler is asked for the rest."""
+    given = given or Recipe()
+    if request.path.is_file() and not adapter.is_adapter(request.path):
+        if request.path.suffix != ".c":
+            remedy = "name a directory, a C file, a library, or an adapter whose name ends in .mk"
+            raise BuildError(f"{request.path} is no kind of code that kemrig knows", remedy)
+        typed = adapter.Adapter(request.path.parent)
+        given = replace(given, sources=given.sources or [request.path])
+    else:
+        typed = adapter.read(request.path)
+    given = given.joined(typed.recipe)
+    if not given.api and len(given.sizes) < len(interface.SIZES):
+        _require_api(typed.root)
+    makefile, meta = Makefile(typed.root), meta_beside(typed.root)
+    offer = Offer(typed, given, makefile.shared)
+    offered = _offered(offer, given, makefile, request.scheme)
+
+    mirror, flags = staging.stage_for_trial(offered)
+    question = _question(request, offer, offered, mirror, flags, makefile)
+    if not given.arch and (declared := processor.declared_by(meta.features)):
+        needs = processor.Processor(declared[0]).with_features(meta.features).needs
+        question = replace(question, arch=declared, needs=sorted({*needs, *given.needs}))
+    answer = survey(mirror, question, request.cache)
+    found = _narrowed(offered, given, answer, mirror)
+    return replace(
+        found,
+        arch=found.arch or listed_architectures(typed.root),
+        facts={**meta.facts, **found.facts},
+    )
+
+
+def _require_api(directory: Path) -> None:
+    if not os.path.lexists(directory / "api.h"):
+        below = sorted([*directory.glob("*/api.h"), *directory.glob("*/*/api.h")])
+        raise BuildError(
+            f"{directory} has no api.h",
+            f"did you mean {below[0].parent}?"
+            if below
+            else "define CRYPTO_PUBLICKEYBYTES, CRYPTO_SECRETKEYBYTES, CRYPTO_CIPHERTEXTBYTES "
+            "and CRYPTO_BYTES in one, or in an adapter; see docs/drop-ins.md",
+        )
+
+
+def _offered(offer: Offer, given: Recipe, makefile: Makefile, scheme: str) -> Recipe:
+    """The flags, and every file and header that might be wanted."""
     parameters = {
         macro: value
         for macro, values in _PARAMETERS.items()
         for pattern, value in values.items()
-        if re.fullmatch(pattern, request.scheme)
+        if re.fullmatch(pattern, scheme)
     }
-    survey = Survey(directory, MakeFiles(directory), [*parameters, "PQM4"])
-    if not survey.sources:
-        raise BuildError(
-            f"{directory} has no source of a KEM",
-            "add the files that define crypto_kem_keypair, crypto_kem_enc and crypto_kem_dec",
-        )
-    definitions = [d[2:] for d in survey.make.defines if d[2:].partition("=")[0] not in parameters]
-    definitions += [f"{m}={v}" for m, v in parameters.items() if _is_open(survey, m)]
+    definitions = [text for text in makefile.definitions if _macro(text) not in parameters]
+    definitions += [f"{m}={value}" for m, value in parameters.items() if _is_open(offer, m)]
+    settled = set(map(_macro, given.definitions))
+    definitions = [text for text in definitions if _macro(text) not in settled]
 
-    supplied: dict[str, str | Path | Provided] = dict(survey.searched)
-    if isinstance(supplied.get("fips202.h"), Provided) and _is_crystals(survey):
+    supplied: dict[str, str | Path | Provided] = dict(offer.supplied)
+    if isinstance(supplied.get("fips202.h"), Provided) and _is_crystals(offer):
         supplied["fips202.h"] = provided.CRYSTALS_FIPS202
-    schemes = [name for name in sorted(survey.missing) if re.fullmatch(r"crypto_kem_\w+\.h", name)]
+    schemes = [name for name in sorted(offer.missing) if re.fullmatch(r"crypto_kem_\w+\.h", name)]
     supplied |= {name: interface.supercop_scheme_header(name) for name in schemes}
-    namespaced = survey.mentions(r"\bCRYPTO_(SHARED_)?NAMESPACE|\bCRYPTO_ALIGN\b")
-    namespaced &= _is_open(survey, "CRYPTO_NAMESPACE")
-    is_supercop = schemes or namespaced or "crypto_kem.h" in survey.searched
-    has_4x = any("times4" in source.path.name for source in survey.sources)
-    wants_4x = survey.mentions(provided.KECCAK_4X_SYMBOL) and not has_4x
-
-    meta = meta_beside(directory)
-    processor = processor_of(survey, meta.features)
-    sizes, functions, undeclared = interface.names(survey)
-    return Recipe(
-        sources=[source.path for source in survey.sources],
+    namespaced = offer.mentions(r"\bCRYPTO_(SHARED_)?NAMESPACE|\bCRYPTO_ALIGN\b")
+    namespaced &= _is_open(offer, "CRYPTO_NAMESPACE") and "CRYPTO_NAMESPACE" not in settled
+    is_supercop = schemes or namespaced or "crypto_kem.h" in supplied
+    found = Recipe(
         definitions=definitions,
-        includes=[directory],
+        includes=[offer.root],
+        forced_includes=["compat/supercop/namespace.h"] if is_supercop else [],
         supplied=supplied,
-        files=[*survey.own, *survey.reached],
+        files=list(offer.texts),
         replaced={
             path: provided.HEADERS[path.name]
-            for path in survey.own
-            if path.name in provided.IMPOSED and path.stem not in survey.exports
+            for path in offer.texts
+            if path.name in provided.IMPOSED
         },
-        yielding=[source.path for source in survey.sources if source.exports & RUNNER_FUNCTIONS],
-        linked=[provided.KECCAK_4X] if wants_4x else [],
-        api=[file.path for file in interface.api_headers(survey)],
-        sizes=sizes,
-        functions=functions,
-        undeclared=undeclared,
-        kernels=interface.exported_kernels(survey, request.family.get("KERNELS", "").split()),
-        arch=processor.arch,
-        needs=processor.needs,
-        facts=meta.facts | ({"SUPERCOP": "1"} if is_supercop else {}),
-        makefiles=[path for path in [directory / "config.mk"] if path.is_file()],
+        facts={"SUPERCOP": "1"} if is_supercop else {},
+    )
+    return found.joined(given)
+
+
+def _macro(definition: str) -> str:
+    return re.split(r"[=(]", definition)[0]
+
+
+def _is_open(offer: Offer, macro: str) -> bool:
+    """Whether the code leaves a macro to whoever builds it."""
+    asks = offer.mentions(rf"(ifndef|defined)[\s(]*{macro}\b")
+    return asks or not offer.mentions(rf"(?m)^\s*#\s*define\s+{macro}\b")
+
+
+def _is_crystals(offer: Offer) -> bool:
+    """The two dialects of fips202.h give shake128_absorb different meanings."""
+    return offer.mentions(r"\b(keccak_state|shake\d+_(absorb_once|init))\b") and not (
+        offer.mentions(r"\bshake\d+(inc)?ctx\b")
     )
 
 
-def _is_open(survey: Survey, macro: str) -> bool:
-    """Whether the code leaves a macro to whoever builds it."""
-    asks = survey.mentions(rf"(ifndef|defined)[\s(]*{macro}\b")
-    return asks or not survey.mentions(rf"define\s+{macro}\b")
+def _question(
+    request: Request,
+    offer: Offer,
+    offered: Recipe,
+    mirror: Mirror,
+    flags: list[str],
+    makefile: Makefile,
+) -> Question:
+    def places(paths: list[Path]) -> list[str]:
+        return [str(mirror.place(path)) for path in paths if path in offer.texts]
+
+    api = places([offer.root / "api.h"])
+    apis = [api, *([*api, *places([offer.root / name])] for name in ("crypto_kem.h", "kem.h"))]
+    if offered.api:
+        apis = [
+            [str(mirror.place(h)) if isinstance(h, Path) else f"include/{h}" for h in offered.api]
+        ]
+    own = [] if offered.sources else offer.sources
+    lists_kem = any(p.stem in makefile.listed and b"crypto_kem" in offer.texts[p] for p in own)
+    unlisted = [path for path in own if lists_kem and path.stem not in makefile.listed]
+    glue = [f"include/{name}" for name in offered.supplied if name.endswith((".c", ".S"))]
+    glue = [place for place in glue if isinstance(mirror.entries.get(Path(place)), str)]
+    return Question(
+        flags=flags,
+        root=str(offer.root),
+        named=[*places(list(offered.sources)), *glue],
+        own=places(own),
+        borrowed=places(offer.borrowed),
+        aside=places([*unlisted, *(path for path in own if path in offer.included)]),
+        apis=[headers for number, headers in enumerate(apis) if headers not in apis[:number]],
+        sizes=dict(offered.sizes),
+        functions=dict(offered.functions),
+        kernels=[_macro(kernel) for kernel in request.family.get("KERNELS", "").split()],
+        wanted=[kernel.partition("(")[0].rpartition("=")[2] for kernel in offered.kernels],
+        is_whole=not offered.libraries and not offered.parts,
+        arch=list(offered.arch),
+        needs=list(offered.needs),
+        machine_options=makefile.machine_options,
+    )
 
 
-def _is_crystals(survey: Survey) -> bool:
-    """The two dialects of fips202.h give shake128_absorb different meanings."""
-    return survey.mentions(r"\b(keccak_state|shake\d+_(absorb_once|init))\b") and not (
-        survey.mentions(r"\bshake\d+(inc)?ctx\b")
+def _narrowed(offered: Recipe, given: Recipe, answer: Answer, mirror: Mirror) -> Recipe:
+    """Only what the compiler used."""
+    path_of = {str(mirror.place(path)): path for path in offered.files}
+    built = sorted({place for places in answer.sources.values() for place in places})
+    sources = [path_of[place] for place in built if place in path_of]
+    only_on = {
+        path_of[place]: [arch for arch, places in answer.sources.items() if place in places]
+        for place in built
+        if place in path_of and not all(place in places for places in answer.sources.values())
+    }
+    supplied = {
+        name: header
+        for name, header in offered.supplied.items()
+        if name in given.supplied
+        or not isinstance(header, Provided)
+        or not (header.sources or header.slots)
+        or f"include/{name}" in answer.reads
+    }
+    wants_4x = provided.KECCAK_4X_SYMBOL in answer.unresolved and not given.parts
+    unbuilt = {
+        f"UNBUILT_{arch}": ", ".join(path_of[place].name for place in places if place in path_of)
+        for arch, places in answer.unbuilt.items()
+    }
+    names = answer.names
+    return replace(
+        offered,
+        sources=sources,
+        only_on=only_on,
+        supplied=supplied,
+        replaced={p: ours for p, ours in offered.replaced.items() if p.stem not in answer.defines},
+        yielding=[*given.yielding, *(path_of[p] for p in answer.yielding if p in path_of)],
+        linked=[*given.linked, *([provided.KECCAK_4X] if wants_4x else [])],
+        api=given.api or [path_of[place] for place in names.headers],
+        sizes=names.sizes,
+        functions=names.functions,
+        undeclared=names.undeclared,
+        kernels=given.kernels or [f"{name}={symbol}" for name, symbol in names.kernels.items()],
+        arch=given.arch or answer.arch,
+        needs=given.needs or answer.needs,
+        facts={**{key: names for key, names in unbuilt.items() if names}, **offered.facts},
     )
