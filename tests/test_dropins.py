@@ -132,7 +132,8 @@ def test_one_line_declares_a_kernel_which_is_timed_and_checked(tmp_path):
 )
 def test_a_directory_that_cannot_be_built_says_what_is_missing(workspace, files, wanted):
     _, selected = outside(workspace, files)
-    done = kemrig("test", *selected, *AGREES, cwd=workspace, status=1)
+    is_built = "digest" in wanted or "ntt.h" in wanted
+    done = kemrig("test", *selected, *AGREES, cwd=workspace, status=1 if is_built else 2)
     assert wanted in done.stdout + done.stderr
 
 

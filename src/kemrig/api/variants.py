@@ -2,14 +2,19 @@
 
 from pathlib import Path
 
-from kemrig.api.calls import StrPath, as_path, as_workspace, public_call
+from kemrig.api.calls import Names, StrPath, as_names, as_path, as_workspace, public_call
+from kemrig.core.errors import unknown_name
 from kemrig.variants.catalog import Catalog
 
 
-def list_variants(*, workspace: StrPath | None = None) -> list[dict[str, str]]:
+def list_variants(schemes: Names = (), *, workspace: StrPath | None = None) -> list[dict[str, str]]:
     """The `scheme`, `variant` and `path` of each, as `kemrig list --json` prints them."""
     with public_call():
-        entries = Catalog(as_workspace(workspace)).entries
+        catalog, names = Catalog(as_workspace(workspace)), as_names(schemes)
+        for name in names:
+            if name not in catalog.schemes:
+                raise unknown_name("scheme", name, catalog.schemes)
+        entries = [entry for entry in catalog.entries if not names or entry.scheme in names]
     return [{"scheme": e.scheme, "variant": e.name, "path": str(e.directory)} for e in entries]
 
 

@@ -8,12 +8,12 @@ def for_drop_in(messages: str) -> str:
     if header := re.search(r"error: '?([^:'\n]+)(?:' file not found|: No such file)", messages):
         return (
             f"the header {header[1]} is missing: put it in the directory, or name its "
-            "directory in a config.mk there, as in SHARED := ../../common"
+            "directory in an adapter, as in INCLUDES := ../include"
         )
     if symbols := re.findall(r"undefined (?:reference to `|symbol: )(\w+)", messages):
         return (
             f"nothing defines {', '.join(dict.fromkeys(symbols))}: put the source in the "
-            "directory. Drop-ins link no library but a small part of libc"
+            "directory, or name it in an adapter's SOURCES, or its library in LDLIBS"
         )
     if symbol := re.search(r"(?:multiple definition of `|duplicate symbol: )(\w+)", messages):
         return (

@@ -191,6 +191,8 @@ class Suite:
             cell.variant.workspace, cell, runner, reference, options.seed, options.deep
         )
         subject.vectors = self._vectors
+        for note in cell.notes:
+            subject.note(note)
         if cell.config.instrument:
             has_asan = b"__asan_init" in image.path.read_bytes()
             subject.note(_BOTH_SANITIZERS if has_asan else _TRAPS_ONLY)

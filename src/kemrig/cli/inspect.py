@@ -6,18 +6,19 @@ import textwrap
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 import kemrig
 from kemrig.cli import console
-from kemrig.cli.selecting import BuildOnBoard, Hosts, Platforms, Timeout, Uart
+from kemrig.cli.selecting import BuildOnBoard, Hosts, Names, Platforms, Timeout, Uart
 
 
 def list_variants(
+    schemes: Annotated[Names, Argument(metavar="[SCHEME]...", show_default=False)] = None,
     as_json: Annotated[bool, Option("--json", help="Print rows as JSON.")] = False,
 ) -> None:
-    """List the schemes and their variants."""
-    rows = kemrig.list_variants()
+    """List the variants of every scheme, or of those that you name."""
+    rows = kemrig.list_variants(schemes or ())
     if as_json:
         console.result(json.dumps(rows, indent=1))
         return

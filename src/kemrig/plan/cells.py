@@ -1,5 +1,6 @@
 """A unit of work, and the reasons why one is left out."""
 
+import re
 from dataclasses import dataclass
 
 from kemrig.core.errors import KemrigError
@@ -31,6 +32,18 @@ class Cell:
             lto=config.lto,
             flags=config.flags,
         )
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of its verdicts or figures should know about the build."""
+        facts = self.variant.facts
+        notes = [note for note in facts.get("NOTES", "").split(" | ") if note]
+        unbuilt = facts.get(f"UNBUILT_{self.platform.machine.arch}")
+        if unbuilt and re.search(r"(^|\s)-[mD]", self.config.cflags):
+            notes.append(f"its vector code ({unbuilt}) is built only if --cflags selects it")
+        elif unbuilt:
+            notes.append(f"none of its vector code ({unbuilt}) was built, so this is its plain C")
+        return notes
 
     def too_large(self, reason: str) -> "Skip":
         """For when it, or one of its operations, turns out not to fit."""

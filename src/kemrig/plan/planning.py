@@ -14,6 +14,7 @@ from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace
 from kemrig.plan.assemblers import with_gcc_where_needed
 from kemrig.plan.cells import Cell, Skip, obstacle, platform_failure
+from kemrig.plan.given import require_buildable, require_readable
 from kemrig.plan.selection import Selection, selected_builds, selected_configs, selected_entries
 from kemrig.platforms.base import Platform
 from kemrig.platforms.ssh.board import BuildingBoard
@@ -68,6 +69,7 @@ def planned(
     schemes = list(dict.fromkeys(entry.scheme for found in entries.values() for entry in found))
     builds = selected_builds(selection)
     chosen = _choose_platforms(workspace, selection)
+    require_readable(entries)
 
     with contextlib.ExitStack() as stack:
         for platform in chosen:
@@ -99,6 +101,7 @@ def planned(
                     cells += [Cell(variant, platform, config) for config in configs]
         if not selection.compilers and not selection.matrix:
             cells = with_gcc_where_needed(cells)
+        require_buildable(cells, catalogs[workspace].given)
         plan = Plan(
             selection,
             catalogs,

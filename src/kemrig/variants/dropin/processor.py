@@ -96,6 +96,10 @@ def may_matter_to(text: str) -> bool:
     return bool(_MAY_MATTER.search(text))
 
 
+def tests_features(text: str) -> bool:
+    return bool(re.search(r"\b__(?:SS+E|AVX|BMI|AES|PCLMUL|POPCNT|ARM_FEATURE)", text))
+
+
 def has_vector_code(text: str, arch: str) -> bool:
     return bool(re.search(_VECTOR_CODE[arch], text))
 

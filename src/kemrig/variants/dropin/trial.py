@@ -7,7 +7,7 @@ import io
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +43,10 @@ class Trial:
         self._flags = [*_LENIENT, *(f"-Wno-error={name}" for name in _OLD_C), *flags]
         self._flags += [f"-I{folder}" for folder in (common, *folders)]
         self._portable: dict[str, Unit] = {}
+        self._settled: dict[
+            tuple[str, str], Unit
+        ] = {}  # for an architecture, whatever its features
+        self._live: dict[tuple[str, object], str] = {}
 
     def text(self, place: str) -> str:
         return (self.home / place).read_text(errors="replace")
@@ -68,23 +72,32 @@ class Trial:
         """What the compiler sees of them, with intrinsics still under their own names."""
 
         def live(unit: Unit) -> str:
-            options = ["-fdirectives-only"] if unit.place.endswith(".c") else []
-            text, _ = self.preprocessed(unit.place, target, *options)
-            included = [self.text(place) for place in unit.reads if place.endswith((".i", ".inc"))]
-            return re.sub(r"(?s)/\*.*?\*/|//[^\n]*", " ", "\n".join([text, *included]))
+            key = unit.place, target if self._shows(unit, processor.tests_features) else target.arch
+            if key not in self._live:
+                options = ["-fdirectives-only"] if unit.place.endswith(".c") else []
+                texts = [self.preprocessed(unit.place, target, *options)[0]]
+                texts += [self.text(name) for name in unit.reads if name.endswith((".i", ".inc"))]
+                self._live[key] = re.sub(r"(?s)/\*.*?\*/|//[^\n]*", " ", "\n".join(texts))
+            return self._live[key]
 
         particular = [unit for unit in units if unit.place not in self._portable]
         return "\n".join(text for _, text in process.parallel(live, particular))
 
     def units(self, places: Sequence[str], target: Processor) -> list[Unit]:
-        """A file that shows no interest in the processor is compiled for the first alone."""
-        new = [place for place in places if place not in self._portable]
-        units = dict(process.parallel(lambda place: self._compile(place, target), new))
-        for place, unit in units.items():
-            texts = (self.text(name) for name in unit.reads)
-            if place.endswith(".c") and not any(map(processor.may_matter_to, texts)):
+        """A file is not compiled again for a change of processor that it takes no notice of."""
+        known = {place: self._settled.get((place, target.arch)) for place in places}
+        units = self._portable | {place: unit for place, unit in known.items() if unit}
+        new = [place for place in places if place not in units]
+        for place, unit in process.parallel(lambda place: self._compile(place, target), new):
+            units[place] = unit
+            if place.endswith(".c") and not self._shows(unit, processor.may_matter_to):
                 self._portable[place] = unit
-        return [units.get(place) or self._portable[place] for place in places]
+            elif not unit.errors and not self._shows(unit, processor.tests_features):
+                self._settled[place, target.arch] = unit
+        return [units[place] for place in places]
+
+    def _shows(self, unit: Unit, sign: Callable[[str], bool]) -> bool:
+        return any(sign(self.text(place)) for place in unit.reads)
 
     def _compile(self, place: str, target: Processor) -> Unit:
         output = self.home / f"{place}.trial.o"
