@@ -21,11 +21,7 @@ HEAP_CONTEXTS ?= $(if $(filter cortex-m4,$(ARCH))$(SUPERCOP),,$(PQCLEAN))
 COMMON_CFLAGS += $(if $(HEAP_CONTEXTS),-DCOUNT_CONTEXTS)
 DESCRIBED += HEAP_CONTEXTS
 
-# Neon code gets the primitives that our own Neon code gets.
-ifeq ($(ARCH),aarch64)
-SORT ?= neon/sort.c
-SHA512 ?= $(if $(filter sha512,$(FEATURES)),armv8,neon)/sha512_blocks.c
-endif
+include $(KEMRIG)/mk/fastest_primitives.mk
 
 # The hashing build compiles marked copies of the files that hold the code's own hashes.
 MARKED := $(if $(filter hashing,$(INSTRUMENT)),$(OWN_HASHES))

@@ -1,6 +1,7 @@
 # The slots of common/. A family lists those that it needs in PRIMITIVES.
 SORT ?= sort.c
 AES ?= aes_stream.c
+AES_MODES ?= aes.c
 SHA512 ?= sha512_blocks.c
 KECCAK ?= $(if $(filter aarch64,$(ARCH)),$(if $(filter sha3,$(FEATURES)),armv8,neon)/)keccak_f1600.c
 

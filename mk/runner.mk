@@ -1,7 +1,7 @@
 # The runner: the variant, under the harness's own code, which is always built at -O2.
 RUNNER_SOURCES := $(filter-out %/operations.c,$(wildcard $(COMMON_DIR)/runner/*.[cS]))
 RUNNER_SOURCES += $(addprefix $(COMMON_DIR)/,$(HAL_SOURCES) $(LIBC_SOURCES))
-RUNNER_SOURCES += $(filter-out $(COMMON_SOURCES),$(COMMON_DIR)/aes/aes.c)
+RUNNER_SOURCES += $(if $(filter %/aes.c,$(COMMON_SOURCES)),,$(COMMON_DIR)/aes/aes.c)
 $(foreach s,$(RUNNER_SOURCES),$(call add_object,RUNNER_OBJECTS,$s,$(RUNNER_FLAGS) $(COMMON_INCLUDES)))
 
 # The symbol of each kernel, from `symbol(operands)` or `name=symbol(operands)`, and of each stage.

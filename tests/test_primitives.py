@@ -22,8 +22,8 @@ from tools.layout import common_path, find
 COMMON = common_path()
 CROSS = "aarch64-linux-gnu-gcc"
 WARNED = ["-Wall", "-Wextra", "-Werror", *(f"-I{folder}" for folder in COMMON)]
-SLOTS = ["sha512_blocks.c", "aes_stream.c", "keccak_f1600.c", "sort.c"]
-SOURCES = ["sha256.c", "sha512.c", "aes.c", "keccak.c", "fips202.c", "fips202x2.c"]
+SLOTS = ["sha512_blocks.c", "aes.c", "aes_stream.c", "keccak_f1600.c", "sort.c"]
+SOURCES = ["sha256.c", "sha512.c", "keccak.c", "fips202.c", "fips202x2.c"]
 # Directory of its own slot files, compiler, its flags, and the CPU that QEMU emulates.
 BUILDS = {
     "portable": (".", "cc", [], None),
@@ -224,12 +224,14 @@ def test_two_way_shake(call, name, rate):
 
 @pytest.mark.parametrize("bits", [128, 192, 256])
 def test_aes(call, bits):
-    for blocks in range(10):
+    for blocks in [*range(10), 16, 17, 100]:
         key, data = noise(bits // 8, blocks), noise(16 * blocks)
-        assert call(f"aes{bits}_ecb", len(data), key, data) == encrypt(key, modes.ECB(), data)
-    for length in [*around(64), 5000]:
+        for name in (f"aes{bits}_ecb", f"aes{bits}_ecb_in_place_by_ctr_key"):
+            assert call(name, len(data), key, data) == encrypt(key, modes.ECB(), data)
+    for length in [*around(64), 511, 512, 5000]:
         key, nonce = noise(bits // 8, length), noise(12, length)
-        assert call(f"aes{bits}_ctr", length, key, nonce) == keystream(key, length, nonce)
+        for name in (f"aes{bits}_ctr", f"aes{bits}_ctr_by_ecb_key"):
+            assert call(name, length, key, nonce) == keystream(key, length, nonce)
 
 
 def test_aes256_stream_at_batch_edges(call):
@@ -331,8 +333,20 @@ def test_m4_sha512(m4):
 def test_m4_aes256_stream(m4):
     """The kept rounds change every 4,096 bytes, and the counter's third byte after 2**20."""
     for length in [*around(512), 3044, 4096, 4097, 9000, 2**20 + 600]:
-        key = noise(32, length)
-        assert m4("aes256_stream", bytes(length), length, key) == keystream(key, length)
+        key, nonce = noise(32, length), noise(12, length)
+        stream = m4("aes256_nonce_stream", bytes(length), length, key, nonce)
+        assert stream == keystream(key, length, nonce)
+
+
+@pytest.mark.parametrize("expansion", ["ctr_keyexp", "ecb_keyexp"])
+def test_m4_aes256_modes(m4, expansion):
+    """Short keystreams come from the portable code, and long ones from the M4's."""
+    key, nonce, data = noise(32), noise(12), noise(80)
+    context = m4(f"aes256_{expansion}", bytes(1024), key)
+    for length in (0, 127, 128, 3044):
+        stream = m4("aes256_ctr", bytes(length), length, nonce, context)
+        assert stream == keystream(key, length, nonce)
+    assert m4("aes256_ecb", bytes(80), data, 5, context) == encrypt(key, modes.ECB(), data)
 
 
 def test_m4_sort(m4):

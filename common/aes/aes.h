@@ -21,6 +21,7 @@
 #define aes256_ecb kemrig_aes256_ecb
 #define aes256_ctr kemrig_aes256_ctr
 #define aes256_ctx_release kemrig_aes256_ctx_release
+#define aes256_nonce_stream kemrig_aes256_nonce_stream
 #define aes256_stream kemrig_aes256_stream
 
 #define AES128_KEYBYTES 16
@@ -29,17 +30,19 @@
 #define AESCTR_NONCEBYTES 12
 #define AES_BLOCKBYTES 16
 
+/* Each aes.c uses the members that suit it. */
 typedef struct {
-    uint64_t round_keys[11][8];
-} aes128ctx;
+    union {
+        uint64_t planes[15][8];   /* the round keys, bitsliced */
+        uint32_t columns[4 * 15]; /* the round keys, for AES instructions */
+    };
+    uint8_t key[AES256_KEYBYTES];
+    int sliced; /* whether planes is filled */
+} kemrig_aes_keys;
 
 typedef struct {
-    uint64_t round_keys[13][8];
-} aes192ctx;
-
-typedef struct {
-    uint64_t round_keys[15][8];
-} aes256ctx;
+    kemrig_aes_keys keys;
+} aes128ctx, aes192ctx, aes256ctx;
 
 /* ecb may work in place. ctr writes a keystream, whose block j encrypts the nonce followed by j as
  * a 4-byte big-endian integer. Either keyexp serves both modes. ctx_release wipes. */
@@ -62,8 +65,15 @@ void aes256_ecb(uint8_t *out, const uint8_t *in, size_t blocks, const aes256ctx 
 void aes256_ctr(uint8_t *out, size_t length, const uint8_t *nonce, const aes256ctx *ctx);
 void aes256_ctx_release(aes256ctx *ctx);
 
-/* The keystream of aes256_ctr with a zero nonce, for length <= 2^36. A build links exactly one
- * aes_stream.c, which needs no other file. */
-void aes256_stream(uint8_t *out, size_t length, const uint8_t key[32]);
+/* The keystream of aes256_ctr, for length <= 2^36. A build links exactly one aes_stream.c, which
+ * needs no aes.c. */
+void aes256_nonce_stream(uint8_t *out, size_t length, const uint8_t key[32],
+                         const uint8_t nonce[12]);
+
+static inline void aes256_stream(uint8_t *out, size_t length, const uint8_t key[32])
+{
+    const uint8_t zero_nonce[AESCTR_NONCEBYTES] = {0};
+    aes256_nonce_stream(out, length, key, zero_nonce);
+}
 
 #endif

@@ -120,6 +120,19 @@ static inline void aes_encrypt_batch(uint8_t batch[AES_BATCH_BYTES], const uint6
     aes_unslice(batch, planes);
 }
 
+static inline void aes_encrypt_blocks(uint8_t *out, const uint8_t *in, size_t blocks,
+                                      const uint64_t round_keys[][8], unsigned rounds)
+{
+    uint8_t batch[AES_BATCH_BYTES] = {0};
+    size_t length = 16 * blocks;
+    for (size_t done = 0; done < length; done += sizeof batch) {
+        size_t step = length - done < sizeof batch ? length - done : sizeof batch;
+        memcpy(batch, in + done, step);
+        aes_encrypt_batch(batch, round_keys, rounds);
+        memcpy(out + done, batch, step);
+    }
+}
+
 static inline void aes_keystream(uint8_t *out, size_t length, const uint8_t nonce[12],
                                  const uint64_t round_keys[][8], unsigned rounds)
 {

@@ -51,4 +51,14 @@ INLINE void aes_expand_key(uint32_t *columns, const uint8_t *key, unsigned round
     }
 }
 
+/* Adds a nonce to the first round key, so that counter blocks can be taken to begin with zeros. */
+INLINE void aes_add_nonce(uint32_t *columns, const uint8_t nonce[12])
+{
+    uint32_t words[3];
+    memcpy(words, nonce, sizeof words);
+    little_endian_words32(words, 3);
+    for (unsigned i = 0; i < 3; i++)
+        columns[i] ^= words[i];
+}
+
 #endif

@@ -3,13 +3,13 @@
 #include "aes_bitsliced.h"
 #include "share.h"
 
-void aes256_stream(uint8_t *out, size_t length, const uint8_t key[32])
+void aes256_nonce_stream(uint8_t *out, size_t length, const uint8_t key[32],
+                         const uint8_t nonce[12])
 {
     SHARE_BEGIN();
-    static const uint8_t zero_nonce[AESCTR_NONCEBYTES];
-    aes256ctx ctx;
-    const aes256ctx *expanded = &ctx;
-    aes_slice_key(ctx.round_keys, key, AES256_ROUNDS);
-    aes_keystream(out, length, zero_nonce, expanded->round_keys, AES256_ROUNDS);
+    kemrig_aes_keys keys;
+    const kemrig_aes_keys *expanded = &keys;
+    aes_slice_key(keys.planes, key, AES256_ROUNDS);
+    aes_keystream(out, length, nonce, expanded->planes, AES256_ROUNDS);
     SHARE_END(SHARE_AES);
 }

@@ -92,19 +92,31 @@ static char name[64];
             f##_squeezeblocks(out.at + i, out.at + out.length / 2 + i, 1, &state);   \
     }
 
-#define SERVE_AES(f)                                            \
-    ON(#f "_ecb")                                               \
-    {                                                           \
-        f##ctx ctx;                                             \
-        f##_ecb_keyexp(&ctx, a.at);                             \
-        f##_ecb(out.at, b.at, b.length / AES_BLOCKBYTES, &ctx); \
-        f##_ctx_release(&ctx);                                  \
-    }                                                           \
-    ON(#f "_ctr")                                               \
-    {                                                           \
-        f##ctx ctx;                                             \
-        f##_ctr_keyexp(&ctx, a.at);                             \
-        f##_ctr(out.at, out.length, b.at, &ctx);                \
+#define SERVE_AES(f)                                                                      \
+    ON(#f "_ecb")                                                                         \
+    {                                                                                     \
+        f##ctx ctx;                                                                       \
+        f##_ecb_keyexp(&ctx, a.at);                                                       \
+        f##_ecb(out.at, b.at, b.length / AES_BLOCKBYTES, &ctx);                           \
+        f##_ctx_release(&ctx);                                                            \
+    }                                                                                     \
+    ON(#f "_ecb_in_place_by_ctr_key")                                                     \
+    {                                                                                     \
+        f##ctx ctx;                                                                       \
+        f##_ctr_keyexp(&ctx, a.at);                                                       \
+        f##_ecb(out.at, memcpy(out.at, b.at, b.length), b.length / AES_BLOCKBYTES, &ctx); \
+    }                                                                                     \
+    ON(#f "_ctr_by_ecb_key")                                                              \
+    {                                                                                     \
+        f##ctx ctx;                                                                       \
+        f##_ecb_keyexp(&ctx, a.at);                                                       \
+        f##_ctr(out.at, out.length, b.at, &ctx);                                          \
+    }                                                                                     \
+    ON(#f "_ctr")                                                                         \
+    {                                                                                     \
+        f##ctx ctx;                                                                       \
+        f##_ctr_keyexp(&ctx, a.at);                                                       \
+        f##_ctr(out.at, out.length, b.at, &ctx);                                          \
     }
 
 static int serve(void)

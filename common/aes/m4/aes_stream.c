@@ -97,11 +97,13 @@ static NOINLINE void write_blocks(uint8_t *out, aes_lanes *state, const uint32_t
     }
 }
 
-void aes256_stream(uint8_t *out, size_t length, const uint8_t key[32])
+void aes256_nonce_stream(uint8_t *out, size_t length, const uint8_t key[32],
+                         const uint8_t nonce[12])
 {
     SHARE_BEGIN();
     uint32_t keys[4 * (AES256_ROUNDS + 1)];
     aes_expand_key(keys, key, AES256_ROUNDS, aes_sub_word);
+    aes_add_nonce(keys, nonce);
     for (int i = 4; i < 4 * (AES256_ROUNDS + 1); i++)
         keys[i] ^= AES_SBOX_CONSTANT;
 

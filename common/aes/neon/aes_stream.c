@@ -131,12 +131,14 @@ static size_t aes_write_slice(uint8_t *out, size_t length, aes_slice64 *slice, c
     return length;
 }
 
-void aes256_stream(uint8_t *out, size_t length, const uint8_t key[32])
+void aes256_nonce_stream(uint8_t *out, size_t length, const uint8_t key[32],
+                         const uint8_t nonce[12])
 {
     SHARE_BEGIN();
     uint32_t keys[4 * (AES256_ROUNDS + 1)], start[4] = {0}, block = 0;
     aes_slice64 slices[AES_GROUP_SLICES];
     aes_expand_key(keys, key, AES256_ROUNDS, aes_sub_column);
+    aes_add_nonce(keys, nonce);
     for (unsigned i = 4; i < 4 * (AES256_ROUNDS + 1); i++)
         keys[i] ^= AES_SBOX_CONSTANT;
 

@@ -14,8 +14,17 @@ static inline int crypto_stream_aes256ctr_xor(uint8_t *out, const uint8_t *in,
                                               unsigned long long length, const uint8_t *nonce,
                                               const uint8_t *key)
 {
+    /* The fast keystream counts from zero in the last four bytes, and cannot work in place. */
+    int from_zero = (nonce[12] | nonce[13] | nonce[14] | nonce[15]) == 0;
+    if (from_zero && in != out && length <= 1ULL << 36) {
+        aes256_nonce_stream(out, length, key, nonce);
+        for (size_t i = 0; in && i < length; i++)
+            out[i] ^= in[i];
+        return 0;
+    }
+
     aes256ctx cipher;
-    uint8_t counter[AES_BLOCKBYTES], stream[4 * AES_BLOCKBYTES];
+    uint8_t counter[AES_BLOCKBYTES], stream[8 * AES_BLOCKBYTES];
     aes256_ecb_keyexp(&cipher, key);
     memcpy(counter, nonce, sizeof counter);
     for (size_t done = 0; done < length; done += sizeof stream) {
@@ -28,6 +37,7 @@ static inline int crypto_stream_aes256ctr_xor(uint8_t *out, const uint8_t *in,
         for (size_t i = 0; i < sizeof stream && done + i < length; i++)
             out[done + i] = stream[i] ^ (in ? in[done + i] : 0);
     }
+    aes256_ctx_release(&cipher);
     return 0;
 }
 

@@ -15,6 +15,8 @@ Kind = Literal["operation", "kernel", "stage"]
 LEAST_SECONDS, MOST_SECONDS = 0.1, 86400  # for a budget or a timeout
 MOST_ITERATIONS = 1_000_000
 
+Whose = Literal["own", "kemrig"]  # the hashes and ciphers that a variant runs on
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -74,6 +76,7 @@ class Config:
     features: frozenset[str] = frozenset()  # the optional instructions that code may use
     cflags: str = ""
     instrument: Literal["", "hashing", "calls", "sanitize"] = ""
+    processor: frozenset[str] = frozenset()  # as Platform.processor; picks a drop-in's primitives
 
     @property
     def flags(self) -> str:

@@ -15,6 +15,7 @@ from kemrig.emulator.results import Span
 from kemrig.platforms.waiting import THIS_MACHINE
 
 OPTIONAL_FEATURES = frozenset({"aes", "sha3", "sha512"})
+_X86_FEATURES = frozenset({"aes", "avx2", "bmi1", "bmi2"})  # those that common/ has code for
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,13 @@ class Platform(ABC):
             if self.machine.arch == "aarch64"
             else frozenset()
         )
+
+    @property
+    def processor(self) -> frozenset[str]:
+        """The architecture, and on x86 the features that our primitives can use."""
+        if self.machine.arch == "x86_64":
+            return (self.machine.features & _X86_FEATURES) | {"x86_64"}
+        return frozenset({self.machine.arch})
 
     @property
     def arch_flags(self) -> str:

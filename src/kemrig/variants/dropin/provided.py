@@ -27,7 +27,7 @@ HEADERS = {
     "KeccakP-1600-times4-SnP.h": KECCAK_4X,
     "keccak4x/KeccakP-1600-times4-SnP.h": KECCAK_4X,
     "sha2.h": Provided("sha2/sha2.h", "sha256.c", "SHA512"),
-    "aes.h": Provided("aes/aes.h", "aes.c"),
+    "aes.h": Provided("aes/aes.h", slots="AES_MODES AES"),
     "compat.h": Provided("compat/pqclean/compat.h"),
     "crypto_declassify.h": Provided("compat/supercop/crypto_declassify.h"),
     "crypto_kem.h": Provided("compat/supercop/crypto_kem.h"),
@@ -36,7 +36,7 @@ HEADERS = {
     "crypto_sort.h": _SORT,
     "crypto_sort_int32.h": _SORT,
     "crypto_sort_uint32.h": _SORT,
-    "crypto_stream_aes256ctr.h": Provided("compat/supercop/crypto_stream.h", "aes.c"),
+    "crypto_stream_aes256ctr.h": Provided("compat/supercop/crypto_stream.h", slots="AES_MODES AES"),
 } | {
     f"crypto_{sign}int{bits}.h": Provided("compat/supercop/crypto_int.h")
     for sign in ("", "u")
