@@ -18,7 +18,10 @@ Platforms = Annotated[
 ]
 Hosts = Annotated[Names, Option("--host", metavar="[USER@]HOST", help="A board, over SSH.")]
 Impls = Annotated[
-    Names, Option("--impl", metavar="SCHEME=PATH", help="Add a directory as a variant.")
+    Names, Option("--impl", metavar="SCHEME=PATH", help="Add a directory, C file or library.")
+]
+Primitives = Annotated[
+    str, Option(metavar="own|kemrig", help="Whose hashes and ciphers drop-ins run on.")
 ]
 BuildOnBoard = Annotated[bool, Option("--build-on-board", help="Use the board's own compiler.")]
 Uart = Annotated[str, Option("-u", "--uart", metavar="PORT", help="A flashed board's serial port.")]
@@ -48,13 +51,15 @@ def _selection(
     cflags: Annotated[str, Option(metavar="FLAGS", help="Added compiler flags.")] = "",
     exclude: Annotated[bool, Option("--exclude", help="Every scheme but those named.")] = False,
     impls: Impls = None,
+    primitives: Primitives = "",
     build_on_board: BuildOnBoard = False,
     uart: Uart = "",
 ) -> "Selection":
     given: dict[str, Any] = {key: () if value is None else value for key, value in locals().items()}
+    from kemrig.api.selecting import checked_primitives
     from kemrig.plan import Selection
 
-    return Selection(**given)
+    return Selection(**given | {"primitives": checked_primitives(primitives)})
 
 
 def selecting(command: Callable[..., None]) -> Callable[..., None]:

@@ -42,6 +42,8 @@ def measurement(
         | {
             "level": variant.facts.get("LEVEL") or None,
             "drop_in": bool(variant.words("DROP_IN")),
+            "portable": not variant.words("ARCH"),
+            "primitives": variant.facts.get("WHOSE_PRIMITIVES") or "kemrig",
             "finished": datetime.now(UTC).replace(microsecond=0),
             "hardware": _hardware(built.cell.platform, seen),
             "counter": sampler.counter.name,

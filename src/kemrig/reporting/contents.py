@@ -22,7 +22,7 @@ _CONTENTS = (
     ),
     (
         "Optimised code against C",
-        "The fastest vector or DSP variant of each scheme, beside the portable reference.",
+        "The fastest vector or DSP variant of each scheme, beside the fastest portable code.",
         rankings.against_c,
     ),
     (

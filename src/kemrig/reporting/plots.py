@@ -84,7 +84,7 @@ def _figures(rows: Sequence[Row], history: History) -> Iterator[tuple[str, Figur
     builds = grouped(rows, lambda row: (row.scheme, row.variant)).values()
     if compared := [build for build in builds if len(build) > 1]:
         yield "compilers", _compilers(compared)
-    if followed := [row for row in main if len(history[row.setup, row.scheme, row.variant]) > 1]:
+    if followed := [row for row in main if len(history[row.identity]) > 1]:
         yield "history", _history(followed, history)
     if len(best := fastest(main)) > 1:
         yield "wire", _wire(best)
@@ -160,7 +160,7 @@ def _compilers(builds: Sequence[Sequence[Row]]) -> Figure:
 
 def _history(rows: Sequence[Row], history: History) -> Figure:
     """The variants that changed most are named; the others are grey."""
-    series = {row: history[row.setup, row.scheme, row.variant] for row in rows}
+    series = {row: history[row.identity] for row in rows}
     revisions = sorted({revision for points in series.values() for revision in points})
     position = {revision: x for x, revision in enumerate(revisions)}
     names, curves = operation_names(rows), {}

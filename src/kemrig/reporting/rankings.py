@@ -51,7 +51,7 @@ def against_c(rows: Sequence[Row]) -> Iterator[Table]:
         names = operation_names(group)
         columns = [f"{name}\n{code}" for name in names for code in ("C", "optimised")]
         bases = references(group)
-        optimised = [row for row in group if row in bases and not (row.is_reference or row.drop_in)]
+        optimised = [row for row in group if row in bases and not (row.is_portable or row.drop_in)]
         builds = grouped(optimised, lambda row: (row.scheme, row.setup)).values()
         if not (best := [row for build in builds for row in fastest(build)]):
             continue
@@ -74,7 +74,7 @@ def against_peers(rows: Sequence[Row]) -> Iterator[Table]:
             for build in grouped(group, lambda row: (row.scheme, row.setup)).values()
             for peer in fastest(row for row in build if row.drop_in)
             for row in build
-            if not row.drop_in and (peer.is_reference or not row.is_reference)
+            if not row.drop_in and (peer.is_portable or not row.is_portable)
         ]
         if not pairs:
             continue
@@ -84,7 +84,10 @@ def against_peers(rows: Sequence[Row]) -> Iterator[Table]:
                 _over(row["operation"].get(n), peer["operation"].get(n))
                 for n in operation_names(group)
             ]
-            lines.append(legend.line(row, cells, legend.variant(peer)))
+            name = legend.variant(peer)
+            if peer.primitives:
+                name += f", on {'its own' if peer.primitives == 'own' else 'our'} primitives"
+            lines.append(legend.line(row, cells, name))
         title = f"{legend.title('against peers')} over the peer's, by medians (by minima)"
         yield legend.table(title, list(operation_names(group)), lines, "peer")
 

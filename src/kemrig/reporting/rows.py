@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from kemrig import primitives
+from kemrig.core.values import Whose
 from kemrig.primitives.primitive import Primitive
 from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.statistics import Summary, summarise
@@ -84,6 +85,8 @@ class Row:
     figures: dict[Kind, dict[str, Figure]] = field(default_factory=dict)
     primitive: Primitive = primitives.DEFAULT
     stale: str = ""  # why a later run could not measure it, if one could not
+    portable: bool | None = None
+    primitives: Whose | None = None
 
     def __getitem__(self, kind: Kind) -> dict[str, Figure]:
         return self.figures.get(kind, {})
@@ -95,6 +98,15 @@ class Row:
     @property
     def is_reference(self) -> bool:
         return self.variant in REFERENCE_NAMES
+
+    @property
+    def is_portable(self) -> bool:
+        """Where that is not recorded, the name has to tell."""
+        return self.is_reference if self.portable is None else self.portable
+
+    @property
+    def identity(self) -> "Identity":
+        return self.setup, self.scheme, self.variant, self.primitives == "own"
 
     @property
     def exchange(self) -> float:
@@ -127,12 +139,12 @@ def in_reading_order(rows: Iterable[Row]) -> list[Row]:
 
 
 def references(rows: Iterable[Row]) -> dict[Row, Row]:
-    """The row that each one's speed-up is over: always one of the same setup."""
+    """The row that each one's speed-up is over: the fastest portable one of the same setup, so that
+    a slow reference flatters nothing."""
     found: dict[Row, Row] = {}
     for group in grouped(rows, lambda row: (row.setup, row.scheme)).values():
-        if candidates := [row for row in group if row.is_reference]:
-            best = min(candidates, key=lambda row: REFERENCE_NAMES.index(row.variant))
-            found |= dict.fromkeys(group, best)
+        if candidates := [row for row in group if row.is_portable]:
+            found |= dict.fromkeys(group, (fastest(candidates) or candidates)[0])
     return found
 
 
@@ -164,9 +176,14 @@ class Point:
     medians: dict[str, float]  # of the operations
 
 
-Identity = tuple[Setup, str, str]  # with the scheme and the variant
+# With the scheme, the variant, and whether it ran on its own primitives.
+Identity = tuple[Setup, str, str, bool]
 History = dict[Identity, dict[Revision, Point]]
 _ASPECTS = ("timings", "shares", *BYTES)
+
+
+def _identity(m: Measurement) -> Identity:
+    return Setup.of(m), m.scheme, m.variant, m.primitives == "own"
 
 
 @dataclass(frozen=True)
@@ -178,7 +195,7 @@ class _Breakage:
     measured: frozenset[Identity]  # by that run
 
     def outdates(self, identity: Identity, finished: datetime) -> bool:
-        setup, scheme, variant = identity
+        setup, scheme, variant, _ = identity
         if self.started < finished or identity in self.measured:
             return False
         if not self.gap.covers(scheme, variant, setup.place.platform, setup.compiler):
@@ -186,7 +203,7 @@ class _Breakage:
         # A gap names no machine and no flags, but the run's other measurements may show them.
         beside = {
             (other.place.cpu, other.place.board, other.flags)
-            for other, _, _ in self.measured
+            for other, *_ in self.measured
             if (other.place.platform, other.compiler) == (setup.place.platform, setup.compiler)
         }
         return not beside or (setup.place.cpu, setup.place.board, setup.flags) in beside
@@ -198,7 +215,7 @@ class _Breakage:
 
 def _breakages(run: Run) -> list[_Breakage]:
     gaps = [gap for gap in run.gaps if gap.variant and gap.status != "skipped"]
-    measured = frozenset((Setup.of(m), m.scheme, m.variant) for m in run.measurements)
+    measured = frozenset(map(_identity, run.measurements))
     return [_Breakage(gap, run.started, measured) for gap in gaps]
 
 
@@ -213,7 +230,7 @@ class Collection:
             self._breakages += _breakages(run)
             revision = Revision.of(run)
             for m in run.measurements:
-                identity, stamp = (Setup.of(m), m.scheme, m.variant), Stamp.of(m, run)
+                identity, stamp = _identity(m), Stamp.of(m, run)
                 self._keep(identity, stamp, m)
                 if with_history and m.timings:
                     self._remember(identity, revision, stamp, m)
@@ -241,9 +258,10 @@ class Collection:
         for identity, held in self._newest.items():
             if not held:
                 continue
-            row = Row(*identity)
+            row = Row(*identity[:3])
             for aspect, (stamp, m) in sorted(held.items(), key=lambda item: item[1][0].finished):
                 row.level, row.drop_in = m.level, m.drop_in
+                row.portable, row.primitives = m.portable, m.primitives
                 row.primitive = primitives.with_buffers(m.sizes)
                 for kind, name, figure in _figures(m, aspect):
                     row.figures.setdefault(kind, {})[name] = replace(figure, stamp=stamp)

@@ -118,6 +118,13 @@ def flagged(name: str, row: Row) -> str:
     return f"{name} {STALE}" if row.stale else name
 
 
+def whose_primitives(row: Row) -> str:
+    """Our portable variants keep to portable primitives. All other code gets our fastest."""
+    if row.primitives == "kemrig" and row.portable and not row.drop_in:
+        return "kemrig's C"
+    return row.primitives or ABSENT.text
+
+
 class Legend:
     """Names the rows of one table, and says what produced them."""
 
@@ -130,6 +137,8 @@ class Legend:
         self.headings = ["scheme", "variant"] if len(self.schemes) > 1 else ["variant"]
         if len(self.own) > 1:
             self.headings.append("compiler")
+        if any(row.drop_in and row.primitives for row in rows):
+            self.headings.append("primitives")
 
     def _figures(self, row: Row) -> list[Figure]:
         return [figure for kind in self.kinds for figure in row[kind].values()]
@@ -150,6 +159,7 @@ class Legend:
     def line(self, row: Row, cells: list[TableCell], *more: str, block: object = None) -> Line:
         known = {"scheme": row.scheme, "variant": self.variant(row)}
         known["compiler"] = self.compiler(row.setup)
+        known["primitives"] = whose_primitives(row)
         labels = [known[heading] for heading in self.headings]
         return Line([*labels, *more], cells, row.cited, block or row.scheme)
 

@@ -13,7 +13,7 @@ COLUMNS = (
     *("q1", "q3", "minimum", "maximum", "mean", "samples", "calls", "instructions"),
     *("multiply_floor", "platform", "board", "cpu", "counter", "compiler", "version", "flags"),
     *("throttled", "complete", "commit", "dirty", "finished", "drop_in", "citation", "note"),
-    "stale",
+    *("stale", "primitives"),
 )
 
 
@@ -29,6 +29,7 @@ def _records(row: Row) -> Iterator[dict[str, object]]:
         **{"scheme": row.scheme, "variant": row.variant, "level": row.level},
         **{"compiler": setup.compiler, "version": setup.version, "flags": setup.flags},
         **{"drop_in": row.drop_in, "citation": setup.source, "stale": row.stale},
+        "primitives": row.primitives,
     }
     for kind, figures in row.figures.items():
         for name, figure in figures.items():
@@ -85,6 +86,7 @@ def json_rows(run: Run) -> list[dict[str, object]]:
                     "counter": m.counter,
                     "instructions": timing.instructions,
                     "multiply_floor": timing.multiply_floor,
+                    "primitives": m.primitives,
                 }
             )
     return rows

@@ -23,7 +23,7 @@ MOST_KERNEL_COLUMNS = 6
 
 def _title(legend: Legend, what: str) -> str:
     statistic = ", median ±spread" if legend.own else ""
-    return f"{legend.title(what)}{statistic} (speed-up over the reference)"
+    return f"{legend.title(what)}{statistic} (speed-up over the fastest portable code)"
 
 
 def _names(rows: Sequence[Row], kind: Kind) -> list[str]:

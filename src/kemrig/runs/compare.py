@@ -38,6 +38,10 @@ _DOUBTS: dict[Doubt, str] = {
     "noise": "Some rows are too noisy. Benchmark again on an idle machine, with a larger "
     "`--budget` or `-i`, or on `emu-a72` or `emu-m4`; or raise `--threshold`.",
 }
+_UNEQUAL = (
+    "{} ran on its own primitives in one run and on kemrig's in the other, so those rows are not "
+    "compared. Benchmark both with the same `--primitives`."
+)
 _VANISHED = (
     "The new run lacks figures that the old one has. Benchmark both with the same selection and "
     "options (`--lto` gives no code size), or pass `--allow-vanished` if they were dropped on "
@@ -110,13 +114,31 @@ def compare(old: Run, new: Run, threshold: float, allow_vanished: bool = False) 
         for name, run in (("old", old), ("new", new))
         if not run.complete
     ]
-    if not any(before.gated for before in shared):
+    if unequal := _on_unequal_terms(changes):
+        doubts.append(_UNEQUAL.format(", ".join(unequal)))
+    elif not any(before.gated for before in shared):
         doubts.append("The two runs have no row in common. Benchmark the same variants in both.")
     elif not allow_vanished and any(change.verdict == "vanished" for change in changes):
         doubts.append(_VANISHED)
     found = {change.doubt for change in changes if change.verdict == "unsure"}
     doubts += (text for doubt, text in _DOUBTS.items() if doubt in found)
     return Comparison(old, new, threshold, changes, failures, doubts)
+
+
+def _differ_in_primitives(a: Measurement, b: Measurement) -> bool:
+    """Runs of format version 1 do not say."""
+    return {a.primitives, b.primitives} == {"own", "kemrig"}
+
+
+def _on_unequal_terms(changes: list[Change]) -> list[str]:
+    """The variants that both runs have, and that were left unpaired for their primitives."""
+    new = {(c.new.platform, c.new.scheme, c.new.variant): c.new for c in changes if c.new}
+    names = set()
+    for old in (change.old for change in changes if change.old and not change.new):
+        twin = new.get((old.platform, old.scheme, old.variant))
+        if twin and _differ_in_primitives(old, twin):
+            names.add(f"{old.scheme}/{old.variant}")
+    return sorted(names)
 
 
 def _described(m: Measurement) -> str:
@@ -153,7 +175,11 @@ def _matched(before: list[Measurement], after: list[Measurement]) -> Iterator[Pa
     waiting = {(m.scheme, m.variant, str(m.compiler)): m for m in after}
     for m in before:
         compiler = successor.get(str(m.compiler), str(m.compiler))
-        yield m, waiting.pop((m.scheme, m.variant, compiler), None)
+        key = (m.scheme, m.variant, compiler)
+        if key in waiting and not _differ_in_primitives(m, waiting[key]):
+            yield m, waiting.pop(key)
+        else:
+            yield m, None
     yield from ((None, m) for m in waiting.values())
 
 

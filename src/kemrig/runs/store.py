@@ -8,7 +8,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from kemrig import primitives
 from kemrig.core.errors import UsageError
-from kemrig.core.values import Kind, Origin, Unit
+from kemrig.core.values import Kind, Origin, Unit, Whose
 from kemrig.core.workspace import write_atomically
 from kemrig.runs import migration
 
@@ -80,6 +80,8 @@ class Measurement(Stored):
     platform: str
     level: int | None = None
     drop_in: bool = False  # someone else's directory
+    portable: bool | None = None  # whether it builds for any processor; None if not recorded
+    primitives: Whose | None = None
     finished: AwareDatetime
     hardware: Hardware
     compiler: Toolchain

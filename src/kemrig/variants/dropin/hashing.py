@@ -2,7 +2,7 @@
 
 import re
 
-from kemrig.variants.dropin.text import File, Function
+from kemrig.variants.dropin.text import File, Function, macros_in
 
 # For each share of common/share.h: the names of its files and functions, and one of its constants.
 _SHARES = {
@@ -10,6 +10,7 @@ _SHARES = {
     "SHARE_SHA2": (r"sha_?(2|384|512)", "428a2f98"),
     "SHARE_AES": (r"aes|rijndael", "0x63, 0x7c, 0x77"),
 }
+_INSTRUCTION = re.compile(r"\b(_mm\d*_aesenc|vaeseq_|_mm_sha256rnds|vsha(256|512)hq_)")
 
 
 def _share_named(name: str) -> str | None:
@@ -42,3 +43,15 @@ def marked(file: File) -> str | None:
         if share := _share_of(function, of_file):
             text = f"{text[: function.start]} SHARE_SCOPE({share});{text[function.start :]}"
     return None if text == file.text else text
+
+
+def holds_a_primitive(file: File) -> bool:
+    """Whether it computes a hash or a cipher itself, rather than wrapping one from elsewhere."""
+    code = file.live.lower()
+    if any(constant in code for _, constant in _SHARES.values()) or _INSTRUCTION.search(code):
+        return True
+    if not _share_named(file.path.stem) or file.path.suffix not in (".c", ".S", ".s"):
+        return False
+    if file.is_assembly:
+        return bool(file.exports)
+    return bool(file.functions) and not any(map(_share_named, file.calls - macros_in(file.live)))
