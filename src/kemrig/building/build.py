@@ -49,6 +49,7 @@ def make_variables(variant: Variant, config: Config) -> dict[str, str]:
         "LTO": "1" if config.lto else "",
         "ARCH_FLAGS": config.arch_flags,
         "FEATURES": " ".join(sorted(config.features)),
+        "PROCESSOR": " ".join(sorted(config.processor)),
         "CFLAGS": config.cflags,
     }
     if config.instrument:

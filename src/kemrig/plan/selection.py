@@ -105,7 +105,15 @@ def selected_configs(
     names = dict.fromkeys(selection.compilers or everything or [platform.default_compiler])
     cflags = " ".join(selection.cflags.split())
     return [
-        Config(platform.compiler(name), level, lto, platform.arch_flags, platform.features, cflags)
+        Config(
+            platform.compiler(name),
+            level,
+            lto,
+            platform.arch_flags,
+            platform.features,
+            cflags,
+            processor=platform.processor,
+        )
         for name in names
         for level, lto in builds
     ]
