@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, kemrig, needs, write_variant
 
+from tools.layout import common_path
+
 pytestmark = [needs("gcc"), pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
 
 STACK_BYTES = 1 << 18  # of drivers/exported_kem.c
@@ -132,7 +134,8 @@ def test_the_wipe_compiles_elsewhere_and_calls_nothing(tmp_path, target):
     (tmp_path / "wipe.c").write_text(
         '#include "wipe.h"\nDEFINE_WIPE(wipe, 5000)\nvoid run(void) { wipe(); }\n'
     )
-    flags = ["-O3", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/common", "-target", target]
+    flags = ["-O3", "-Wall", "-Wextra", "-Werror", "-target", target]
+    flags += [f"-I{folder}" for folder in common_path()]
     zig = [sys.executable, "-m", "ziglang", "cc"]
     subprocess.run([*zig, *flags, "-c", "wipe.c", "-o", "wipe.o"], cwd=tmp_path, check=True)
     assert "mem" not in subprocess.check_output(["nm", "-u", "wipe.o"], cwd=tmp_path, text=True)
