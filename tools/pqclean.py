@@ -56,13 +56,18 @@ def _fetch(crate: str) -> Path:
     raise Unavailable(f"cargo did not unpack {crate}:\n{done.stderr.strip()}", hint)
 
 
+def crate_root(crate: str) -> Path:
+    """Of NAME@VERSION. The first call may download it."""
+    return _unpacked(crate) or _fetch(crate)
+
+
 def _schemes_beside(scheme: str) -> Path:
     crate = ROUND_3
     if scheme.startswith("ml-kem"):
         crate = ML_KEM
     elif scheme.startswith("hqc"):
         crate = HQC
-    return (_unpacked(crate) or _fetch(crate)) / "pqclean" / "crypto_kem"
+    return crate_root(crate) / "pqclean" / "crypto_kem"
 
 
 def implementations(scheme: str) -> list[str]:
