@@ -220,7 +220,7 @@ def supercop(tmp_path_factory):
         f'#include "{path}"\n' for path in [*headers, "compat/supercop/crypto_int.h"]
     )
     (directory / "all.c").write_text(f"{system}#define static\n#define inline\n{includes}")
-    ours = ["aes.c", "sort.c", "sha256.c", "sha512.c", "sha512_blocks.c"]
+    ours = ["aes.c", "aes_stream.c", "sort.c", "sha256.c", "sha512.c", "sha512_blocks.c"]
     command = ["gcc", "-O1", "-shared", "-fPIC", "-o", directory / "all.so"]
     command += [f"-I{folder}" for folder in common_path()]
     subprocess.run(

@@ -44,6 +44,7 @@ def measurement(
             "drop_in": bool(variant.words("DROP_IN")),
             "portable": not variant.words("ARCH"),
             "primitives": variant.facts.get("WHOSE_PRIMITIVES") or "kemrig",
+            "notes": built.cell.notes,
             "finished": datetime.now(UTC).replace(microsecond=0),
             "hardware": _hardware(built.cell.platform, seen),
             "counter": sampler.counter.name,

@@ -87,6 +87,7 @@ class Row:
     stale: str = ""  # why a later run could not measure it, if one could not
     portable: bool | None = None
     primitives: Whose | None = None
+    notes: Sequence[str] = ()
 
     def __getitem__(self, kind: Kind) -> dict[str, Figure]:
         return self.figures.get(kind, {})
@@ -262,6 +263,7 @@ class Collection:
             for aspect, (stamp, m) in sorted(held.items(), key=lambda item: item[1][0].finished):
                 row.level, row.drop_in = m.level, m.drop_in
                 row.portable, row.primitives = m.portable, m.primitives
+                row.notes = m.notes
                 row.primitive = primitives.with_buffers(m.sizes)
                 for kind, name, figure in _figures(m, aspect):
                     row.figures.setdefault(kind, {})[name] = replace(figure, stamp=stamp)

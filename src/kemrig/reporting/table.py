@@ -186,6 +186,12 @@ class Legend:
         for place, rows in places.items():
             builds = "; ".join(dict.fromkeys(row.setup.build for row in rows))
             notes.append(f"{place}; {builds}; {condition(self.stamps(*rows))}")
+        remarks_on_builds = (
+            f"{row.scheme}/{row.variant}: {note.rstrip('.')}"
+            for row in self.rows
+            for note in row.notes
+        )
+        notes += dict.fromkeys(remarks_on_builds)
         notes += self.stale_notes()
         for mark, setup in enumerate(self.citations, 1):
             figures = (f for row in self.rows if row.setup == setup for f in self._figures(row))

@@ -86,6 +86,7 @@ def json_rows(run: Run) -> list[dict[str, object]]:
                     "counter": m.counter,
                     "instructions": timing.instructions,
                     "multiply_floor": timing.multiply_floor,
+                    "notes": "; ".join(m.notes),
                     "primitives": m.primitives,
                 }
             )

@@ -82,6 +82,7 @@ class Measurement(Stored):
     drop_in: bool = False  # someone else's directory
     portable: bool | None = None  # whether it builds for any processor; None if not recorded
     primitives: Whose | None = None
+    notes: list[str] = []  # what a reader of its figures should know about the build
     finished: AwareDatetime
     hardware: Hardware
     compiler: Toolchain
