@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import toy_kem
 from support import ROOT, kemrig, needs
 from test_mutants import ADDRESS, BRANCH, DIVISION, plant_probe
 
@@ -121,3 +122,17 @@ def test_lengths_agree_with_objdump_throughout_the_c_library(tmp_path):
     }
     # These stop the program, but for the x87 waits, which objdump joins to the next instruction.
     assert wrong <= {"hlt", "ud2", "int3", "fstsw", "fstcw", "fstenv", "fclex", "finit"}
+
+
+def test_a_call_may_declassify_as_much_as_mceliece_does(tmp_path):
+    retries = """static volatile int retries;
+    for (int i = 0; i < 20000; i++) {
+        unsigned long long retry = sk[i % 32] & 1;
+        crypto_declassify(&retry, sizeof retry);
+        if (retry) retries = 0;
+    }
+    digest(pk, sk);"""
+    kem = '#include "crypto_declassify.h"\n' + toy_kem.KEM.replace("digest(pk, sk);", retries, 1)
+    toy_kem.write(tmp_path / "crypto_kem" / "toy" / "ref", toy_kem.plain() | {"kem.c": kem})
+    done = kemrig("test", "toy", "-p", "native", "--check", "constant-time", cwd=tmp_path)
+    assert "passed: constant-time" in done.stdout

@@ -15,7 +15,7 @@ _Noreturn void hal_exit(int status);
 #ifdef __thumb__
 enum { POOL_BYTES = 12 << 10, TAPE_BYTES = 4 << 10, WIRE_BYTES = 512, MOST_SAMPLES = 16 };
 #else
-enum { POOL_BYTES = 32 << 10, TAPE_BYTES = 16 << 10, WIRE_BYTES = 4096, MOST_SAMPLES = 1024 };
+enum { POOL_BYTES = 32 << 10, TAPE_BYTES = 4 << 20, WIRE_BYTES = 4096, MOST_SAMPLES = 1024 };
 #endif
 
 /* Memory with an inaccessible page on each side. size is a multiple of HAL_PAGE. */

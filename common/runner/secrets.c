@@ -60,7 +60,12 @@ void kemrig_origin(void)
 /* Traces are compared across secrets. So that they may depend on declassified values, one call
  * records those, and later calls get them back in place of their own. Both run the same code. */
 static struct {
-    uint8_t bytes[TAPE_BYTES], replaying;
+#ifdef __thumb__
+    uint8_t bytes[TAPE_BYTES];
+#else
+    uint8_t *bytes; /* mapped at first use: each try at a McEliece key takes up to 80 kB */
+#endif
+    uint8_t replaying;
     size_t used;
     bool active;
 } tape RUNNER_ARRAY;
@@ -69,7 +74,7 @@ void kemrig_declassify(void *value, size_t length)
 {
     mark_public(value, length);
     uint8_t *own = value;
-    for (size_t i = 0; tape.active && i < length && tape.used < sizeof tape.bytes; i++) {
+    for (size_t i = 0; tape.active && i < length && tape.used < TAPE_BYTES; i++) {
         uint8_t *recorded = &tape.bytes[tape.used++];
         *recorded = own[i] ^= tape.replaying & (own[i] ^ *recorded);
     }
@@ -80,6 +85,10 @@ void command_declassify(void)
 {
     char word[WORD_LIMIT];
     wire_word(word);
+#ifndef __thumb__
+    if (!tape.bytes)
+        tape.bytes = hal_guarded_memory(TAPE_BYTES);
+#endif
     tape.active = true;
     tape.used = 0;
     tape.replaying = strcmp(word, "replay") == 0 ? 0xff : 0;

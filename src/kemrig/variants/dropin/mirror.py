@@ -22,7 +22,7 @@ class Mirror:
     def __init__(self, paths: Iterable[Path], folders: Iterable[Path] = ()) -> None:
         paths = sorted(set(paths))
         parents = [*folders, *(path.parent for path in paths)]
-        self._root = Path(os.path.commonpath(parents or [os.sep]))
+        self._root = Path(os.path.commonpath(parents or [Path(os.sep)]))
         self.entries: dict[Path, Path | str] = {}  # the target of a link, or a file's text
         for path in paths:
             self.entries[self.place(path)] = path
