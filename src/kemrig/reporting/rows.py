@@ -140,13 +140,26 @@ def in_reading_order(rows: Iterable[Row]) -> list[Row]:
 
 
 def references(rows: Iterable[Row]) -> dict[Row, Row]:
-    """The row that each one's speed-up is over: the fastest portable one of the same setup, so that
-    a slow reference flatters nothing."""
+    """What each row's speed-up is over: the best portable figures of the same setup, so that a slow
+    reference flatters nothing."""
     found: dict[Row, Row] = {}
     for group in grouped(rows, lambda row: (row.setup, row.scheme)).values():
         if candidates := [row for row in group if row.is_portable]:
-            found |= dict.fromkeys(group, (fastest(candidates) or candidates)[0])
+            found |= dict.fromkeys(group, _best_of(candidates))
     return found
+
+
+def _best_of(rows: Sequence[Row]) -> Row:
+    """A row with the least of each figure. A variant that has broken counts only if all have."""
+    rows = [row for row in rows if not row.stale] or rows
+    figures: dict[Kind, dict[str, Figure]] = {}
+    for row in rows:
+        for kind, named in row.figures.items():
+            least = figures.setdefault(kind, {})
+            for name, figure in named.items():
+                if name not in least or figure.value < least[name].value:
+                    least[name] = figure
+    return replace(rows[0], figures=figures)
 
 
 def fastest(rows: Iterable[Row]) -> list[Row]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kemrig.reporting.rows import HELPERS, Figure, Kind, Row, operation_names, references
+from kemrig.reporting.rows import HELPERS, Figure, Kind, Row, fastest, operation_names, references
 from kemrig.reporting.table import (
     ABSENT,
     BLANK,
@@ -19,11 +19,12 @@ from kemrig.reporting.table import (
 from kemrig.runs.grouping import grouped
 
 MOST_KERNEL_COLUMNS = 6
+_PORTABLE = "the fastest portable code"
 
 
-def _title(legend: Legend, what: str) -> str:
+def _title(legend: Legend, what: str, base: str = _PORTABLE) -> str:
     statistic = ", median ±spread" if legend.own else ""
-    return f"{legend.title(what)}{statistic} (speed-up over the fastest portable code)"
+    return f"{legend.title(what)}{statistic} (speed-up over {base})"
 
 
 def _names(rows: Sequence[Row], kind: Kind) -> list[str]:
@@ -48,13 +49,27 @@ def overview(rows: Sequence[Row], floors: bool = False) -> Table:
     return _side_by_side(rows, "", kinds, floors)
 
 
+def over_peers(rows: Sequence[Row]) -> Table:
+    """The overview of our own rows, each scheme's beside its fastest drop-in and measured by it."""
+    peers = {peer.scheme: peer for peer in fastest(row for row in rows if row.drop_in)}
+    shown = [row for row in rows if not row.drop_in or row is peers.get(row.scheme)]
+    bases = {row: peers[row.scheme] for row in shown if row.scheme in peers}
+    return _side_by_side(shown, "", ("operation", "multiplier"), False, bases)
+
+
 def operations(rows: Sequence[Row]) -> Iterator[Table]:
     for group in by_place(rows, "operation"):
         yield _side_by_side(group, "operations", ("operation",), floors=True)
 
 
-def _side_by_side(rows: Sequence[Row], what: str, kinds: Sequence[Kind], floors: bool) -> Table:
-    legend, bases = Legend(rows, *kinds), references(rows)
+def _side_by_side(
+    rows: Sequence[Row],
+    what: str,
+    kinds: Sequence[Kind],
+    floors: bool,
+    peers: dict[Row, Row] | None = None,
+) -> Table:
+    legend, bases = Legend(rows, *kinds), peers or references(rows)
     floors = floors and _has_floors(rows, "operation")
     timed = [(kind, name) for kind in kinds for name in _names(rows, kind)]
     timed.sort(key=lambda pair: (*operation_names(rows), pair[1]).index(pair[1]))
@@ -71,7 +86,9 @@ def _side_by_side(rows: Sequence[Row], what: str, kinds: Sequence[Kind], floors:
             if floors:
                 cells.append(_floor(row[kind].get(name)))
         lines.append(legend.line(row, cells))
-    return legend.table(_title(legend, what), columns, lines)
+    return legend.table(
+        _title(legend, what, "the strongest peer" if peers else _PORTABLE), columns, lines
+    )
 
 
 def multipliers(rows: Sequence[Row]) -> Iterator[Table]:
