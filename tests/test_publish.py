@@ -32,6 +32,13 @@ def test_tables_replace_the_published_files_and_the_headline_alone(tmp_path):
         assert "neon" in report and str(tmp_path) not in report and str(ROOT) not in report
 
 
+def test_the_headline_is_against_the_strongest_peer_by_name():
+    peers = [measurement(n, c, drop_in=True) for n, c in (("A-clean", 900), ("B-neon", 300))]
+    table = publish.headline(run(measurement(), measurement("neon", 200), *peers))
+    assert "over the strongest peer" in table and "(1.5×)" in table and "(5.0×)" not in table
+    assert "B-neon" in table and "A-clean" not in table
+
+
 def test_a_path_is_never_published():
     assert b"/home" not in publish.without_paths(run(measurement(), skips=["no /home/me/x"]))
     for cc in ("/opt/llvm/clang", "gcc -I/home/me/include"):
@@ -40,7 +47,7 @@ def test_a_path_is_never_published():
 
 
 def test_the_parts_cover_each_neon_scheme_once_with_gcc():
-    parts = [part for part in publish.PARTS.values() if part.platform == "emu-a72"]
+    parts = [part for part in publish.PARTS.values() if part.platform == "emu-a72" and part.own]
     named = [
         s for part in parts if part.compilers == ("gcc-12",) for s in publish.schemes_of(part, [])
     ]

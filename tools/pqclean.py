@@ -24,6 +24,7 @@ SCHEMES = (
     *(f"{kem}{size}" for kem in ("kyber", "ml-kem-") for size in (512, 768, 1024)),
 )
 FETCH_TIMEOUT = 300
+_TUNED = {"x86_64": "avx2", "aarch64": "aarch64"}
 
 
 class Unavailable(KemrigError):
@@ -84,6 +85,14 @@ def directory(scheme: str, implementation: str = "clean") -> Path:
     if implementation not in known:
         raise unknown_name(f"PQClean {scheme} implementation", implementation, known)
     return _schemes_beside(scheme) / scheme / implementation
+
+
+def peers(scheme: str, arch: str) -> list[Path]:
+    """Its portable code, and its code for this architecture."""
+    if scheme not in SCHEMES or arch not in _TUNED:
+        return []
+    wanted = ("clean", _TUNED[arch])
+    return [directory(scheme, name) for name in implementations(scheme) if name in wanted]
 
 
 def main(arguments: list[str]) -> int:

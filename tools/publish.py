@@ -11,8 +11,8 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import kemrig
@@ -22,8 +22,8 @@ from kemrig.reporting import text, timings
 from kemrig.reporting.rows import Collection
 from kemrig.reporting.table import by_scheme
 from kemrig.runs import store
-from kemrig.variants.catalog import Catalog
-from tools import pqclean
+from kemrig.variants.catalog import Catalog, Entry
+from tools import peers
 
 HEADLINE_SCHEMES = ("sntrup761", "ntrulpr761")
 HEADLINE_PART = "a72-761"
@@ -47,21 +47,22 @@ class Part:
     prefix: str
     platform: str
     compilers: tuple[str, ...]
-    peers: tuple[str, ...] = ()  # PQClean's implementations
+    peer_arch: str = ""  # the architecture whose peers it measures, if any
+    own: bool = True  # whether it measures our variants
     budget: float = 20
 
 
-_A72_PEERS = ("clean", "aarch64")
 _HEADLINE = "|".join(HEADLINE_SCHEMES)
+_NTRU_PRIME = Part(r"(sntrup|ntrulpr)(?!761)\d+", "neon", "emu-a72", ("gcc-12",))
+# Measured rows are compared only within a run. Estimates repeat, so peers may have one apart.
 PARTS = {
-    HEADLINE_PART: Part(_HEADLINE, "neon", "emu-a72", ("gcc-12",), _A72_PEERS),
+    "native": Part(".*", "avx2", "native", ("gcc-12",), "x86_64", budget=3),
+    HEADLINE_PART: Part(_HEADLINE, "neon", "emu-a72", ("gcc-12",), "aarch64"),
+    "a72-ntruprime-peers": replace(_NTRU_PRIME, peer_arch="aarch64", own=False),
+    "a72-ntruprime": _NTRU_PRIME,
+    "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", "emu-a72", ("gcc-12",), "aarch64"),
     "a72-compilers": Part(_HEADLINE, "neon", "emu-a72", ("clang-19", "zig")),
-    "a72-ntruprime": Part(
-        r"(sntrup|ntrulpr)(?!761)\d+", "neon", "emu-a72", ("gcc-12",), _A72_PEERS
-    ),
-    "a72-others": Part(r"(?!sntrup|ntrulpr).*", "neon", "emu-a72", ("gcc-12",), _A72_PEERS),
     "m4": Part(".*", "m4", "emu-m4", ("gcc",)),
-    "native": Part(".*", "avx2", "native", ("gcc-12",), ("clean", "avx2"), budget=3),
 }
 
 
@@ -77,9 +78,26 @@ def schemes_of(part: Part, only: Sequence[str]) -> list[str]:
     return [scheme for scheme in schemes if not only or scheme in only]
 
 
-def peers_of(part: Part, scheme: str) -> list[Path]:
-    offered = [peer for peer in part.peers if peer in pqclean.implementations(scheme)]
-    return [pqclean.directory(scheme, peer) for peer in offered]
+def peers_of(part: Part, schemes: Sequence[str]) -> dict[Entry, str]:
+    """Each as a run names it, with its project."""
+    if not part.peer_arch:
+        return {}
+    projects = {
+        f"{scheme}={path}": project
+        for scheme in schemes
+        for path, project in peers.of(scheme, part.peer_arch).items()
+    }
+    return dict(zip(Catalog(Workspace(), projects).given, projects.values(), strict=True))
+
+
+def with_projects(run: store.Run, found: Mapping[Entry, str]) -> store.Run:
+    """Names each peer after its project, as in PQClean-clean."""
+    names = {(e.scheme, e.name): f"{project}-{e.path.stem}" for e, project in found.items()}
+    measurements = [
+        m.model_copy(update={"variant": names.get((m.scheme, m.variant), m.variant)})
+        for m in run.measurements
+    ]
+    return run.model_copy(update={"measurements": measurements})
 
 
 def without_paths(run: store.Run) -> bytes:
@@ -92,18 +110,21 @@ def without_paths(run: store.Run) -> bytes:
 
 def benchmark(part: Part, schemes: list[str], with_peers: bool, destination: Path) -> None:
     """A part that fails leaves its published run as it was."""
-    peers = {scheme: peers_of(part, scheme) for scheme in schemes} if with_peers else {}
+    found = peers_of(part, schemes) if with_peers else {}
+    if not (part.own or found):
+        return
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "run.json"
         kemrig.bench(
-            schemes,
-            impls=peers,
+            schemes if part.own else (),
+            impls=[f"{entry.scheme}={entry.path}" for entry in found],
+            variants=() if part.own else sorted({entry.name for entry in found}),
             platforms=part.platform,
             compilers=part.compilers,
             budget=part.budget,
             output=output,
         )
-        write_atomically(destination, without_paths(store.load(output)))
+        write_atomically(destination, without_paths(with_projects(store.load(output), found)))
 
 
 def tabulate(published: Path) -> None:
@@ -130,8 +151,7 @@ def tabulate(published: Path) -> None:
 def headline(run: store.Run) -> str:
     groups = by_scheme(Collection([run]).rows(), "operation")
     groups.sort(key=lambda rows: HEADLINE_SCHEMES.index(rows[0].scheme))
-    own = [row for rows in groups for row in rows if not row.drop_in]
-    return text.markdown_table(timings.overview(own))
+    return text.markdown_table(timings.over_peers([row for rows in groups for row in rows]))
 
 
 def around_headline(readme: Path) -> tuple[str, str]:
@@ -177,7 +197,7 @@ def main() -> int:
     parser.add_argument("--results", type=Path, default=TREE / "results", metavar="DIR")
     parser.add_argument("--readme", type=Path, default=TREE / "README.md", metavar="FILE")
     parser.add_argument("--scheme", action="append", default=[], help="only this one, for a trial")
-    parser.add_argument("--no-peers", action="store_true", help="do not fetch PQClean")
+    parser.add_argument("--no-peers", action="store_true", help="fetch no other code")
     given = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kemrig").setLevel(logging.INFO)

@@ -1,0 +1,16 @@
+"""The other projects whose code is published beside ours. To add one, list it in PEERS."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tools import pqclean
+
+# Each takes a scheme and an architecture, and returns paths for --impl, if it has any.
+PEERS: dict[str, Callable[[str, str], list[Path]]] = {
+    "PQClean": pqclean.peers,
+}
+
+
+def of(scheme: str, arch: str) -> dict[Path, str]:
+    """Each path, with its project. The first call may download them."""
+    return {path: project for project, find in PEERS.items() for path in find(scheme, arch)}
