@@ -65,7 +65,7 @@ def recognise(request: Request) -> Recipe | None:
         sizes={size: f"{namespace}CRYPTO_{size}" for size in SIZES},
         functions={operation: f"{namespace}crypto_kem_{operation}" for operation in OPERATIONS},
         arch=[] if directory.name in _PORTABLE else [checkout.arch],
-        primitives=request.primitives or "own",
+        primitives=mupq_hashes.whose(request),
         notes=_other_version(request, facts),
         facts=facts,
         makefiles=[*filter(Path.is_file, [directory / "config.mk"]), "mupq.mk"],

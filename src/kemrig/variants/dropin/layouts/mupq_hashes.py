@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kemrig.core.errors import BuildError
 from kemrig.variants.dropin import provided
+from kemrig.variants.dropin.inclusion import names_in
 from kemrig.variants.dropin.layouts.mupq_checkout import FETCH_SUBMODULES, MUPQ, Checkout
 from kemrig.variants.dropin.provided import Provided
 from kemrig.variants.dropin.recipe import Recipe
@@ -15,17 +16,36 @@ from kemrig.variants.dropin.request import Request
 from kemrig.variants.dropin.staging import stage
 
 _RUNNERS = ("randombytes.h", "crypto_declassify.h", "hal.h")
-# What --primitives kemrig replaces. We have no counterpart of the rest, such as aes-publicinputs.h.
-_OURS = ("fips202.h", "fips202x2.h", "sha2.h", "aes.h")
-_BEHIND_OURS = (
-    *("fips202", "fips202x2", "keccakf1600", "sha2", "aes", "aes-encrypt", "aes-keyschedule"),
-    *("crypto_hashblocks_sha512", "crypto_hashblocks_sha512_inner32"),
-)
+# The headers that --primitives kemrig replaces, and the checkout's sources that go with each.
+_REPLACEABLE = {
+    "fips202.h": ("fips202", "sp800-185"),
+    "fips202x2.h": ("fips202x2",),
+    "sha2.h": ("sha2",),
+    "aes.h": ("aes", "aes-encrypt", "aes-keyschedule"),
+}
+_CSHAKE = "sp800-185.h"  # reaches into the contexts of the checkout's fips202.h
+# We have no counterpart of these, so code that calls them keeps the checkout's.
+_THEIRS_ALONE = ("aes-publicinputs.h", "keccakf1600.h", "crypto_hashblocks_sha512.h", _CSHAKE)
+
+
+def _included(directory: Path) -> set[str]:
+    files = filter(Path.is_file, directory.iterdir())
+    return {name for file in files for name in names_in(file.read_bytes())}
+
+
+def whose(request: Request) -> str:
+    """Code that keeps any of the checkout's primitives is not said to have ours."""
+    if request.primitives != "kemrig" or _included(request.path).intersection(_THEIRS_ALONE):
+        return "own"
+    return "kemrig"
 
 
 def ours_for(request: Request) -> dict[str, Provided]:
     """The headers of ours that stand in for the checkout's."""
-    names = _RUNNERS + _OURS if request.primitives == "kemrig" else _RUNNERS
+    names = list(_RUNNERS)
+    if request.primitives == "kemrig":
+        keeps_keccak = _CSHAKE in _included(request.path)
+        names += [n for n in _REPLACEABLE if not (keeps_keccak and n.startswith("fips202"))]
     return {name: provided.HEADERS[name] for name in names}
 
 
@@ -59,15 +79,15 @@ def staged(request: Request, checkout: Checkout, settings: Mapping[str, str]) ->
 
     marked = [p for p in everything if mirror.place(p).with_suffix(".marked.c") in mirror.entries]
     variables = {"SHARED_MIRROR": str(home), "MUPQ_MARKED": places(marked)}
+    needless = {stem for name in ours for stem in _REPLACEABLE.get(name, ())}
+    # An implementation's own file of the same name wins, as it does over a library.
+    wanted = [
+        path
+        for path in everything
+        if path.stem not in needless and not (request.path / path.name).is_file()
+    ]
     for side, paths in sources.items():
-        linked = [path for path in paths if path in everything and _is_linked(path, request)]
+        linked = [path for path in paths if path in wanted]
         variables[f"MUPQ_{side}_SOURCES"] = places(linked)
         variables[f"MUPQ_{side}_INCLUDES"] = places(includes[side])
     return variables
-
-
-def _is_linked(source: Path, request: Request) -> bool:
-    """An implementation's own file of the same name wins, as it does over a library."""
-    if request.primitives == "kemrig" and source.stem in _BEHIND_OURS:
-        return False
-    return not (request.path / source.name).is_file()
