@@ -76,7 +76,7 @@ def test_another_family_is_proved_by_its_own_driver(tmp_path):
     multiplier = multiplier_of(ROOT / "crypto_kem/ml-kem-768/neon")
     ntt, *others = multiplier.sources
     changed = tmp_path / ntt.name
-    text = ntt.read_text().replace('#include "', '#include "neon/')
+    text = ntt.read_text().replace('#include "field.h"', '#include "neon/field.h"')
     head, _, tail = text.rpartition("field_centre(v[i]);")
     changed.write_text(f"{head}v[i];{tail}")
     failure = Prover(replace(multiplier, sources=(changed, *others)), tmp_path).prove().failure
