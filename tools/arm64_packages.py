@@ -7,6 +7,7 @@ host. The host's own sources are used. Dependencies are not followed: name them 
 """
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,14 +16,17 @@ from pathlib import Path
 from filelock import FileLock
 
 TIMEOUT = 600
+DEBIAN_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
 class Unavailable(Exception):
     """apt or dpkg is missing, or the sources do not serve the packages for arm64."""
 
 
-def unpack(packages: list[str], directory: Path) -> None:
-    """Fetches only what the directory lacks. A kernel's metapackage stands for its kernel."""
+def unpack(packages: list[str], directory: Path, arch: str = "arm64", suite: str = "") -> None:
+    """Fetches only what the directory lacks. A kernel's metapackage stands for its kernel.
+
+    `suite` names another release of Debian, to be taken from the host's mirror."""
     stamps = directory / ".unpacked"
     stamps.mkdir(parents=True, exist_ok=True)
     with FileLock(stamps / ".lock"), tempfile.TemporaryDirectory() as name:
@@ -32,6 +36,7 @@ def unpack(packages: list[str], directory: Path) -> None:
         state = Path(name)
         (state / "lists" / "partial").mkdir(parents=True)
         (state / "status").touch()
+        _configure(state, arch, suite)
         _apt(state, "apt-get", "update")
         _apt(state, "apt-get", "download", *(_concrete(state, package) for package in missing))
         for archive in state.glob("*.deb"):
@@ -47,17 +52,31 @@ def _concrete(state: Path, package: str) -> str:
     return [word for word in words if word.startswith("linux-image-")][-1]
 
 
-def _apt(state: Path, program: str, *arguments: str) -> str:
-    settings = {
+def _configure(state: Path, arch: str, suite: str) -> None:
+    settings: dict[str, object] = {
         "Dir::State": state,
         "Dir::State::status": state / "status",
         "Dir::Cache": state,
-        "APT::Architecture": "arm64",
-        "APT::Architectures": "arm64",
+        "APT::Architecture": arch,
+        "APT::Architectures": arch,
         "Acquire::Languages": "none",
     }
-    options = [f"-o{key}={value}" for key, value in settings.items()]
-    return _run(state, program, *options, *arguments)
+    if suite:
+        sources = state / "sources.list"
+        sources.write_text(f"deb [signed-by={DEBIAN_KEYS}] {_debian_mirror(state)} {suite} main\n")
+        settings |= {"Dir::Etc::SourceList": sources, "Dir::Etc::SourceParts": state / "lists"}
+    (state / "options").write_text("".join(f"-o{k}={value}\n" for k, value in settings.items()))
+
+
+def _debian_mirror(state: Path) -> str:
+    addresses = _run(state, "apt-get", "update", "--print-uris")
+    if found := re.search(r"'(\S+/debian)/dists/", addresses):
+        return found[1]
+    raise Unavailable("none of apt's sources is a mirror of Debian")
+
+
+def _apt(state: Path, program: str, *arguments: str) -> str:
+    return _run(state, program, *(state / "options").read_text().splitlines(), *arguments)
 
 
 def _run(directory: Path, *command: str) -> str:
