@@ -31,7 +31,7 @@ add_header = $(foreach file,$(call compiled,$1),$(eval DEFINES_$(notdir $(file))
 # Code for several processors may have sources that only some of them can compile.
 processor = $(if $(filter m4,$(TARGET)),cortex-m4,$(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>&1))))
 UNFIT := $(if $(PARTICULAR),$(filter-out $(SOURCES_FOR_$(subst arm64,aarch64,$(processor))),$(PARTICULAR)))
-SOURCES := $(addprefix $(HERE),$(call compiled,$(filter-out $(UNFIT),$(OWN_SOURCES))))
+SOURCES := $(addprefix $(HERE),$(call compiled,$(filter-out $(UNFIT),$(OWN_SOURCES)))) $(GLUE_SOURCES)
 $(call add_header,$(MARKED),$(COMPAT)/share_scope.h)
 $(call add_header,$(YIELDING),$(COMPAT)/yield.h)
 

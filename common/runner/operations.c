@@ -27,6 +27,10 @@ const struct operation runner_operations[] = {
 
 void runner_hello(void)
 {
+#ifdef RUNNER_START /* a library's initialisation, which no figure includes */
+    void RUNNER_START(void);
+    RUNNER_START();
+#endif
     record_begin("hello");
     record_number("protocol", 1);
     record_text("build", BUILD_ID);

@@ -26,6 +26,8 @@ def bounds(subject: Subject) -> None:
 
 def _with_asan(subject: Subject) -> Runner:
     cell = subject.cell
+    if cell.variant.words("LIBRARY_KIND"):
+        raise NotApplicable("ASan cannot be added to a compiled library")
     if cell.config.instrument:
         raise NotApplicable("in this build the sanitizers watch every check")
     if not isinstance(cell.platform, Native):

@@ -62,6 +62,8 @@ def _in_the_emulator(subject: Subject) -> Runner:
         return Runner(m4, build(cell.variant, config, m4), runner.timeout)
     if platform.machine.arch != "aarch64" or platform.machine.system == "Darwin":
         raise NotApplicable("the emulator runs only Arm ELF files; add -p emu-a72")
+    if reason := cell.variant.facts.get("ONLY_NATIVE"):
+        raise NotApplicable(f"the emulator cannot run it: {reason}")
     if compiler.target == "static":
         return replace(runner, platform=EmulatedA72())
     config = replace(cell.config, compiler=replace(compiler, target="static"))

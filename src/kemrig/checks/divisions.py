@@ -35,6 +35,8 @@ def divisions(subject: Subject) -> None:
     if subject.cell.platform.machine.arch != "x86_64":
         raise NotApplicable("it is for x86-64; constant-time compares the divisions of AArch64")
     subject.require_unsanitized()
+    if subject.is_shared_library:
+        raise NotApplicable("it cannot set traps in a shared library; give the static one")
     sites = list(_sites(subject.binary))
     if not sites:
         return

@@ -15,4 +15,8 @@ def instructions(subject: Subject) -> None:
             if decode.is_lacking(word, CORTEX_A72):
                 where = subject.binary.locate(start + offset)
                 what = decode.explain(word, False, CORTEX_A72)
+                if "liboqs" in subject.cell.variant.words("LIBRARY_GLUE"):
+                    raise NotApplicable(
+                        f"liboqs may choose its code as it runs, and holds the {what} in {where}"
+                    )
                 raise Finding(f"the build holds the {what} in {where}")

@@ -168,7 +168,7 @@ def _errors(subject: Subject, cases: Sequence[Case]) -> list[_Error]:
         command += [*_OPTIONS, str(image)]
         timeout = subject.runner.timeout
         done = process.run(command, timeout, job.encode(), image.parent, os.environ | settings)
-        elements = _error_elements(report.read_bytes())
+        elements = [e for e in _error_elements(report.read_bytes()) if _counts(subject, e)]
 
     if elements and (origin := re.search(rb'"origin","address":(\d+)', done.stdout)):
         shift = int(origin[1]) - subject.binary.origin
@@ -181,6 +181,19 @@ def _errors(subject: Subject, cases: Sequence[Case]) -> list[_Error]:
         reason = " ".join(failure.cause.splitlines()[:3])
         raise NotApplicable(f"valgrind cannot run this build: {reason}") from None
     return []
+
+
+def _counts(subject: Subject, error: ElementTree.Element) -> bool:
+    """Not one in the dynamic loader, nor a branch of a library's test that a key is well formed."""
+    functions = {frame.findtext("fn") for frame in error.findall("stack[1]/frame")}
+    is_branch = error.findtext("kind") == "UninitCondition"
+    if subject.validates_secret_keys and is_branch and "EVP_PKEY_fromdata" in functions:
+        subject.note(
+            "memcheck leaves out the branches of OpenSSL's key import, which tests that each "
+            "secret coefficient is in range; constant-time compares it on valid keys"
+        )
+        return False
+    return "kemrig_library_symbol" not in functions
 
 
 def _error_elements(report: bytes) -> list[ElementTree.Element]:

@@ -24,7 +24,9 @@ def state(subject: Subject) -> None:
         subject.note("state does not judge static memory on macOS, whose builds are not ELF files")
         _gives_everything_back(subject)
         return
-    if statics := statics_of(subject.runner.image):
+    if subject.is_shared_library:
+        subject.note("state judges a shared library's heap, but cannot see its static memory")
+    elif statics := statics_of(subject.runner.image):
         for group in cases_of(subject).secret_groups(subject):
             _leaves_no_secret(subject, statics, group)
     # The linker drops the allocator from a static runner if nothing calls it.

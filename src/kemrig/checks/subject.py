@@ -58,6 +58,16 @@ class Subject:
         return self.cell.config.instrument != "sanitize"
 
     @property
+    def is_shared_library(self) -> bool:
+        """Then its code and its variables are not in `binary`."""
+        return "shared" in self.cell.variant.words("LIBRARY_KIND")
+
+    @property
+    def validates_secret_keys(self) -> bool:
+        """OpenSSL's import refuses a secret key that has a coefficient out of range."""
+        return "openssl" in self.cell.variant.words("LIBRARY_GLUE")
+
+    @property
     def operations(self) -> tuple[Operation, ...]:
         return self.runner.operations
 

@@ -37,6 +37,8 @@ def measurement(
     built: Built, sampler: Sampler, memory: MemoryUse, seen: list[Conditions], with_size: bool
 ) -> Measurement:
     variant = built.cell.variant
+    if variant.words("LIBRARY_KIND"):
+        with_size = False  # its objects are only our glue
     return Measurement.model_validate(
         built.identity
         | {

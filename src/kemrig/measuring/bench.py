@@ -183,7 +183,9 @@ class _Bench:
         try:
             with self._costing_only(cell, shortfall):
                 plain = image(cell.config)
-                return Built(cell, plain, image(hashing) if self.request.hashing else None)
+                if self.request.hashing and not cell.variant.words("LIBRARY_KIND"):
+                    return Built(cell, plain, image(hashing))
+                return Built(cell, plain, None)  # a compiled library's hashes cannot be marked
         except TargetError as error:  # a board that builds for itself
             shortfall.lose_platform([cell], error)
         return shortfall

@@ -94,6 +94,8 @@ def obstacle(variant: Variant, platform: Platform, timing: bool = False) -> str 
         return "this platform has no clock that means anything; it is for `kemrig test`"
     if machine.arch not in (variant.words("ARCH") or [machine.arch]):
         return f"it is {variant.facts['ARCH']} code, and this is {machine.arch}"
+    if platform.name != "native" and (reason := variant.facts.get("ONLY_NATIVE")):
+        return reason
     board = _MODELLED_BOARDS.get(platform.name, platform.name)
     if board in variant.words("EXCLUDED_ON"):
         return f"its checkout leaves it out, by EXCLUDED_SCHEMES in mk/{board}.mk"

@@ -89,9 +89,10 @@ def _decapsulations(subject: Subject) -> list[Case]:
         "of one altered at its start": (altered(ct, 0, 0x01), sk),
         "of one altered at its end": (altered(ct, len(ct) - 1, 0x01), sk),
         "of another key's ciphertext": (theirs["ct"], sk),
-        "with the secret key's bits inverted": (ct, around_our_public_key(inverted)),
-        "with another secret key": (ct, around_our_public_key(theirs["sk"])),
     }
+    if not subject.validates_secret_keys:
+        inputs["with the secret key's bits inverted"] = (ct, around_our_public_key(inverted))
+    inputs["with another secret key"] = (ct, around_our_public_key(theirs["sk"]))
     return [
         Case(subject.operations[2], label, {"ct": c, "sk": s}) for label, (c, s) in inputs.items()
     ]

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from kemrig.variants.dropin.layouts import directory, mupq
 from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
+from kemrig.variants.libraries import layout as library
 
 # Each returns None, quickly, for a path that is not its kind. The first to answer wins.
 LAYOUTS: list[Callable[[Request], Recipe | None]] = [
     # The most particular first.
     directory.recognise_adapter,
+    library.recognise,
     mupq.recognise,
 ]
 

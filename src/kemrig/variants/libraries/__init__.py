@@ -1,0 +1,1 @@
+"""Compiled libraries, recognised by their symbols. The glue is in common/compat/libraries/."""

@@ -1,0 +1,81 @@
+"""The ways in which libraries offer a KEM. Each function lists a library's offers of one kind."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from kemrig.variants.libraries.contents import Library
+
+_OPENSSL_FUNCTIONS = {"EVP_PKEY_encapsulate", "EVP_PKEY_fromdata", "OSSL_PROVIDER_load_ex"}
+_OTHER_SCHEME = "90s|lightsaber|firesaber"  # as in kyber_768_90s and saber_lightsaber
+_NIST_NAMES = ("keypair", "enc", "dec")
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str  # the library's own for the scheme; it may say more, or nothing
+    glue: str  # a file of common/compat/libraries/, without its .c
+    includes: str  # what a figure includes
+    functions: Mapping[str, str] = field(default_factory=dict)  # by the glue's macro for each
+
+    def is_for(self, scheme: str) -> bool:
+        """Whole words of its name spell the scheme, however the two are punctuated."""
+        spelling = "[_-]?".join(re.findall("[a-z0-9]", scheme.lower()))
+        return bool(re.search(rf"(^|_){spelling}($|_(?!{_OTHER_SCHEME}))", self.name.lower()))
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Every scheme's name has a number, but for Saber's."""
+        return self.glue == "nist" and not re.search(r"\d{3}|saber", self.name.lower())
+
+
+def _triples(
+    library: Library, pattern: str, suffixes: tuple[str, str, str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """For each prefix that has all three functions: the pattern's group, and their names."""
+    for symbol in sorted(library.defined):
+        if found := re.fullmatch(pattern + suffixes[0], symbol, re.ASCII):
+            names = [symbol.removesuffix(suffixes[0]) + suffix for suffix in suffixes]
+            if library.defined.issuperset(names):
+                yield found[1], dict(zip(("KEYPAIR", "ENC", "DEC"), names, strict=True))
+
+
+def _liboqs(library: Library) -> Iterator[Offer]:
+    includes = "liboqs: includes its choice of code for the processor, and any heap that it uses"
+    hashes = {"SHA3_256": "OQS_SHA3_sha3_256", "SHAKE128_X4": "OQS_SHA3_shake128_x4"}
+    hashes = {macro: name for macro, name in hashes.items() if name in library.defined}
+    for name, functions in _triples(library, r"OQS_KEM_(\w+)_", ("keypair", "encaps", "decaps")):
+        yield Offer(name, "liboqs", includes, functions | hashes)
+
+
+def _libntruprime(library: Library) -> Iterator[Offer]:
+    includes = "libntruprime: includes the jump to the code that it chose for the processor"
+    for name, functions in _triples(library, r"ntruprime_kem_([a-z]+\d+)_", _NIST_NAMES):
+        yield Offer(name, "libntruprime", includes, functions)
+
+
+def _openssl(library: Library) -> Iterator[Offer]:
+    """Its algorithms have no symbols. Its provider has a list of names for each."""
+    includes = (
+        "OpenSSL's EVP, from bytes to bytes: every call makes and frees its key object, so enc and "
+        "dec include parsing the key and expanding its matrix; the pairwise test on import is off"
+    )
+    if library.defined >= _OPENSSL_FUNCTIONS:
+        for size in (512, 768, 1024):
+            if f"ML-KEM-{size}:MLKEM{size}".encode() in library.content:
+                yield Offer(f"ML-KEM-{size}", "openssl", includes)
+
+
+def _nist(library: Library) -> Iterator[Offer]:
+    for prefix, functions in _triples(library, r"(\w+)_", _NIST_NAMES):
+        if "indcpa" not in prefix.lower() and "owcpa" not in prefix.lower():
+            yield Offer(prefix, "nist", f"the library's {prefix}_* functions alone", functions)
+
+
+# liboqs holds PQClean's functions too, but its users call its own.
+_KINDS: tuple[Callable[[Library], Iterator[Offer]], ...] = (_liboqs, _libntruprime, _openssl, _nist)
+
+
+def offers_of(library: Library) -> list[Offer]:
+    """Those of the first kind that it has."""
+    return next((offers for kind in _KINDS if (offers := list(kind(library)))), [])

@@ -1,0 +1,112 @@
+"""The recipe for a library: our glue, compiled for the scheme, and linked with it."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from kemrig.core.errors import UsageError
+from kemrig.variants.dropin.interface import OPERATIONS, SIZES
+from kemrig.variants.dropin.recipe import Recipe
+from kemrig.variants.dropin.request import Request
+from kemrig.variants.libraries.contents import Library, is_library
+from kemrig.variants.libraries.interfaces import Offer, offers_of
+
+_AS_BUILT = "compiled beforehand, so --cc and -o reach only the glue; initialisation is not timed"
+_PRIMITIVE = re.compile(r"(shake|sha3_|sha|aes)\d{3}\w*")
+
+
+def recognise(request: Request) -> Recipe | None:
+    if not is_library(request.path):
+        return None
+    library = Library(request.path)
+    offer = _offer_for(library, request.scheme)
+    sizes = request.family.get("KAT_SIZES", "").split()
+    if not sizes:
+        raise UsageError(
+            f"{library.path} does not say how long the keys of {request.scheme} are, and kemrig "
+            "has no reference for that scheme",
+            "give its source directory",
+        )
+    needs = set() if library.is_shared else library.needs(offer.functions.values())
+    _require_primitives(library, needs)
+    uses_openssl = any(name.startswith(("EVP_", "OPENSSL_", "CRYPTO_")) for name in needs)
+
+    libraries: list[Path | str] = [] if library.is_shared else [library.path]
+    if uses_openssl:
+        libraries.append("-lcrypto")
+    lengths = dict(zip(SIZES, sizes, strict=True))
+    return Recipe(
+        supplied={"settings.h": _settings(library, offer, lengths)},
+        libraries=libraries,
+        sizes=lengths,
+        functions={operation: f"kemrig_library_{operation}" for operation in OPERATIONS},
+        arch=[library.arch],
+        primitives="own",
+        notes=[offer.includes, _AS_BUILT],
+        facts={
+            "LIBRARY_KIND": "shared" if library.is_shared else "static",
+            "LIBRARY_GLUE": offer.glue,
+            "ONLY_NATIVE": _why_only_native(library, uses_openssl or offer.glue == "openssl"),
+        },
+        makefiles=["library.mk"],
+    )
+
+
+def _offer_for(library: Library, scheme: str) -> Offer:
+    offers = offers_of(library)
+    fitting = [offer for offer in offers if offer.is_for(scheme)]
+    fitting = fitting or [offer for offer in offers if offer.is_anonymous]
+    if len(fitting) > 1:
+        raise UsageError(
+            f"{library.path} has {scheme} more than once: {_listed(fitting)}",
+            "give a library with one of them, or an adapter that names the functions",
+        )
+    if fitting:
+        return fitting[0]
+    if offers:
+        raise UsageError(
+            f"{library.path} has no {scheme}; it has {_listed(offers)}",
+            "name one of those schemes, or build the library with this one",
+        )
+    raise UsageError(
+        f"{library.path} has no {scheme}, nor any KEM that kemrig can call",
+        "give liboqs, libntruprime, the libcrypto of OpenSSL 3.5 or later, or a library that "
+        "exports crypto_kem_keypair, crypto_kem_enc and crypto_kem_dec, under any prefix",
+    )
+
+
+def _listed(offers: list[Offer]) -> str:
+    return ", ".join(offer.name for offer in offers)
+
+
+def _require_primitives(library: Library, needs: set[str]) -> None:
+    """Ours would link, but compiled code has fixed the layout of their contexts."""
+    if missing := sorted(filter(_PRIMITIVE.fullmatch, needs)):
+        raise UsageError(
+            f"{library.path} calls {', '.join(missing)}, which it does not hold",
+            "add their objects to it with ar, or give the source directory",
+        )
+
+
+def _why_only_native(library: Library, has_openssl: bool) -> str:
+    if library.is_shared:
+        return "a shared library needs a loader, which the runner has only on native; give the .a"
+    if has_openssl:
+        return "OpenSSL needs a whole C library, which the runner has only on native"
+    return ""
+
+
+def _c_string(text: str | Path) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
+
+
+def _settings(library: Library, offer: Offer, lengths: dict[str, str]) -> str:
+    """The digest makes a changed library a changed source."""
+    macros = {**offer.functions, **lengths, "ALGORITHM": _c_string(offer.name)}
+    macros["DIGEST"] = _c_string(hashlib.sha256(library.content).hexdigest()[:16])
+    if library.is_shared:
+        beside = [library.path.with_name(Path(name).name) for name in library.dependencies]
+        macros["PATH"] = _c_string(library.path)
+        macros["NEIGHBOURS"] = "".join(f"{_c_string(path)}, " for path in beside if path.exists())
+    return "".join(f"#define LIBRARY_{name} {value}\n" for name, value in macros.items())

@@ -1,0 +1,161 @@
+"""Compiled libraries as --impl: real ones from the registries, and small ones made here."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import kemrig, needs, speed_rows
+
+from kemrig.building.compilers import THIS_ARCH
+from kemrig.runs import store
+from kemrig.variants.libraries.interfaces import Offer
+from tools import libraries
+from tools.pqclean import Unavailable
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="libraries are ELF files")
+
+ANSWERS = ("--check=round-trip", "--check=known-answers")
+# Insecure, with ML-KEM-512's sizes.
+TOY = """
+#include <string.h>
+int randombytes(unsigned char *, size_t);
+int PREFIX_keypair(char *pk, char *sk) { memset(pk, 1, 800); memset(sk, 2, 1632); return 0; }
+int PREFIX_enc(char *ct, unsigned char *ss, char *pk)
+{
+    randombytes(ss, 32);
+    memset(ct, 3, 768);
+    memcpy(ct, ss, 32);
+    return 0;
+}
+int PREFIX_dec(char *ss, char *ct, char *sk) { memcpy(ss, ct, 32); return 0; }
+"""
+
+
+def fetched(find, *arguments):
+    try:
+        return find(*arguments)
+    except Unavailable as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(error.cause)
+
+
+def selecting(scheme, path):
+    return ("--impl", f"{scheme}={path}", "--variant", path.stem)
+
+
+def toy(path, *prefixes, more=""):
+    source = "".join(TOY.replace("PREFIX", prefix) for prefix in prefixes) + more
+    compile_it = ["cc", "-w", "-fPIC", "-x", "c", "-", "-o"]
+    if path.suffix == ".so":
+        subprocess.run([*compile_it, path, "-shared"], input=source.encode(), check=True)
+    else:
+        member = path.with_suffix(".o")
+        subprocess.run([*compile_it, member, "-c"], input=source.encode(), check=True)
+        subprocess.run(["ar", "rcs", path, member], check=True)
+    return path
+
+
+def test_liboqs_is_known_by_its_symbols_and_runs_in_the_emulator(tmp_path):
+    disguised = tmp_path / "libcrypto.so"
+    shutil.copy(fetched(libraries.liboqs_archive, "aarch64"), disguised)
+    done = kemrig("test", *selecting("ml-kem-768", disguised), "-p", "emu-a72", *ANSWERS)
+    assert "2 passed, 0 failed, 0 skipped" in done.stdout
+    assert "liboqs: includes" in done.stdout
+
+
+@pytest.mark.parametrize("suffix", [".a", ".so"])
+def test_libntruprime_draws_from_the_runner(suffix):
+    path = fetched(libraries.libntruprime).with_suffix(suffix)
+    done = kemrig("test", *selecting("sntrup761", path), "-p", "native", *ANSWERS)
+    assert "2 passed, 0 failed, 0 skipped" in done.stdout
+
+
+def test_openssl_gives_the_known_answers_and_its_row_says_what_is_timed():
+    selected = (*selecting("ml-kem-768", fetched(libraries.libcrypto)), "-p", "native")
+    assert "2 passed, 0 failed, 0 skipped" in kemrig("test", *selected, *ANSWERS).stdout
+    rows = speed_rows(*selected, "--budget", "0.2")
+    assert {row["operation"] for row in rows} == {"keypair", "enc", "dec"}
+    assert all("parsing the key" in row["notes"] for row in rows)
+
+
+@needs("valgrind")
+@pytest.mark.skipif(THIS_ARCH != "x86_64", reason="only x86-64 steps through a shared library")
+def test_openssls_validation_of_keys_is_no_leak_and_blind_checks_skip():
+    selected = (*selecting("ml-kem-768", fetched(libraries.libcrypto)), "-p", "native")
+    checks = ("constant-time", "memcheck", "divisions", "bounds")
+    done = kemrig("test", *selected, *(f"--check={name}" for name in checks), status=None)
+    assert "2 passed, 0 failed, 2 skipped" in done.stdout
+
+
+def test_a_library_without_the_scheme_lists_what_it_has():
+    done = kemrig("test", "--impl", f"kyber768={fetched(libraries.libntruprime)}", status=2)
+    assert "has no kyber768; it has sntrup1013, sntrup1277, sntrup653" in done.stderr
+    assert "building" not in done.stderr
+
+
+@needs("cc", "ar")
+@pytest.mark.parametrize(
+    ("file", "prefix"), [("a.a", "crypto_kem"), ("b.so", "PQCLEAN_MLKEM512_CLEAN_crypto_kem")]
+)
+def test_nist_functions_run_and_wrong_answers_fail(tmp_path, file, prefix):
+    folder = tmp_path / 'a "b", $c: é'
+    folder.mkdir()
+    path = toy(folder / file, prefix, "PQCLEAN_MLKEM768_CLEAN_crypto_kem")
+    done = kemrig("test", *selecting("ml-kem-512", path), "-p", "native", *ANSWERS, status=1)
+    assert "the digest is" in done.stdout
+
+
+@needs("cc", "ar")
+def test_a_library_has_no_code_size_and_no_hashing_share(tmp_path):
+
+    path, output = toy(tmp_path / "toy.a", "crypto_kem"), tmp_path / "run.json"
+    selected = (*selecting("ml-kem-512", path), "-p", "native")
+    kemrig("bench", *selected, "--budget", "0.2", "--output", output)
+    (measurement,) = store.Run.model_validate_json(output.read_bytes()).measurements
+    assert measurement.timings
+    assert not measurement.code
+    assert not measurement.shares
+
+
+@needs("cc", "ar")
+def test_a_library_for_another_processor_is_skipped(tmp_path):
+    selected = selecting("ml-kem-512", toy(tmp_path / "toy.a", "crypto_kem"))
+    platform = "emu-a72" if THIS_ARCH == "x86_64" else "emu-m4"
+    done = kemrig("test", *selected, "-p", platform, status=2)
+    assert f"it is {THIS_ARCH} code, and this is" in done.stderr
+
+
+@needs("cc", "ar")
+def test_unusable_libraries_are_refused(tmp_path):
+    twice = toy(tmp_path / "twice.a", "MLKEM512_CLEAN_crypto_kem", "MLKEM512_AVX2_crypto_kem")
+    cut = tmp_path / "cut.a"
+    cut.write_bytes(twice.read_bytes()[:-100])
+    hashing = "void shake128(void); void f(void) { shake128(); }"
+    causes = {
+        twice: "more than once",
+        cut: "is damaged",
+        twice.with_suffix(".o"): "not a library",
+        toy(tmp_path / "none.so", more="int f;"): "nor any KEM",
+        toy(tmp_path / "part.a", "crypto_kem", more=hashing): "calls shake128",
+    }
+    for path, cause in causes.items():
+        assert cause in kemrig("test", "--impl", f"ml-kem-512={path}", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "scheme", "fits"),
+    [
+        ("ntruprime_sntrup761", "sntrup761", True),
+        ("kyber_768", "kyber768", True),
+        ("PQCLEAN_KYBER76890S_CLEAN_crypto_kem", "kyber768", False),
+        ("kyber_768_90s", "kyber768", False),
+        ("PQCLEAN_LIGHTSABER_CLEAN_crypto_kem", "saber", False),
+        ("saber_lightsaber", "saber", False),
+        ("saber_saber", "saber", True),
+    ],
+)
+def test_a_name_must_spell_the_whole_scheme(name, scheme, fits):
+    assert Offer(name, "nist", "").is_for(scheme) == fits

@@ -1,0 +1,117 @@
+"""Puts compiled libraries in build/test-cache, for the tests and as peers. Nothing is installed.
+
+python -m tools.libraries liboqs|libntruprime|libcrypto [x86_64|aarch64]     prints the file
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from kemrig.building.compilers import THIS_ARCH
+from tools import arm64_packages, liboqs
+from tools.pqclean import Unavailable
+
+CACHE = Path(__file__).resolve().parents[1] / "build" / "test-cache"
+TIMEOUT = 1200
+LIBOQS_SCHEMES = {
+    **{f"ml-kem-{size}": f"KEM_ml_kem_{size}" for size in (512, 768, 1024)},
+    "sntrup761": "KEM_ntruprime_sntrup761",
+}
+_DEBIAN_ARCHES = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+def _run(*command: str | Path) -> None:
+    if not shutil.which(command[0]):
+        raise Unavailable(f"{command[0]} is not installed")
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
+    except subprocess.TimeoutExpired:
+        raise Unavailable(f"{command[0]} took over {TIMEOUT} s") from None
+    if done.returncode:
+        raise Unavailable(f"{command[0]} failed:\n{done.stderr.strip()}")
+
+
+def _once(path: Path, make: Callable[[], None]) -> Path:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / f"{path.relative_to(CACHE).parts[0]}.lock"):
+        if not path.exists():
+            make()
+    return path
+
+
+def liboqs_archive(arch: str = THIS_ARCH, scheme: str = "ml-kem-768") -> Path:
+    """With one scheme, its own hashes, and the choice of code at run time that is its default."""
+    path = CACHE / f"liboqs-0.13.0-{scheme}-{arch}" / "liboqs.a"
+    settings = ["CMAKE_BUILD_TYPE=Release", "OQS_BUILD_ONLY_LIB=ON", "OQS_USE_OPENSSL=OFF"]
+    settings += ["OQS_DIST_BUILD=ON", f"OQS_MINIMAL_BUILD={LIBOQS_SCHEMES[scheme]}"]
+    if arch != THIS_ARCH:
+        settings += ["CMAKE_SYSTEM_NAME=Linux", f"CMAKE_SYSTEM_PROCESSOR={arch}"]
+        settings += [f"CMAKE_C_COMPILER={arch}-linux-gnu-gcc"]
+
+    def make() -> None:
+        with tempfile.TemporaryDirectory(dir=CACHE) as build:
+            _run("cmake", "-S", liboqs.root(), "-B", build, *(f"-D{each}" for each in settings))
+            _run("cmake", "--build", build, "--target", "oqs", "--parallel", "2")
+            path.parent.mkdir(exist_ok=True)
+            Path(build, "lib", "liboqs.a").rename(path)
+
+    return _once(path, make)
+
+
+def libntruprime(arch: str = THIS_ARCH) -> Path:
+    """Debian trixie's archive. libntruprime.so lies beside it, with what that depends on."""
+    directory = CACHE / f"libntruprime-{_DEBIAN_ARCHES[arch]}"
+    packages = ["libntruprime-dev", "libntruprime1", "librandombytes1"]
+    try:
+        arm64_packages.unpack(packages, directory, _DEBIAN_ARCHES[arch], "trixie")
+    except arm64_packages.Unavailable as error:
+        raise Unavailable(str(error)) from None
+    return directory / "usr" / "lib" / f"{arch}-linux-gnu" / "libntruprime.a"
+
+
+def libcrypto(arch: str = THIS_ARCH) -> Path:
+    """conda-forge's shared library, of OpenSSL 3.5."""
+    if arch != THIS_ARCH:
+        raise Unavailable("libcrypto runs only on this machine's architecture")
+    prefix = CACHE / "openssl-3.5"
+    command = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix)]
+    command += ["--override-channels", "--channel", "conda-forge", "openssl=3.5"]
+    return _once(prefix / "lib" / "libcrypto.so", lambda: _run(*command))
+
+
+def peers(scheme: str, arch: str) -> list[Path]:
+    """The archives, for --impl, that have the scheme for that architecture."""
+    found = []
+    if arch in _DEBIAN_ARCHES and scheme in LIBOQS_SCHEMES:
+        found.append(liboqs_archive(arch, scheme))
+    if arch in _DEBIAN_ARCHES and scheme.startswith("sntrup"):
+        found.append(libntruprime(arch))
+    return found
+
+
+def main() -> None:
+    finders: dict[str, Callable[[str], Path]] = {
+        "liboqs": liboqs_archive,
+        "libntruprime": libntruprime,
+        "libcrypto": libcrypto,
+    }
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("library", choices=finders)
+    parser.add_argument("arch", choices=_DEBIAN_ARCHES, nargs="?", default=THIS_ARCH)
+    arguments = parser.parse_args()
+    try:
+        print(finders[arguments.library](arguments.arch))
+    except Unavailable as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
