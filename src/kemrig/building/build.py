@@ -50,6 +50,7 @@ def make_variables(variant: Variant, config: Config) -> dict[str, str]:
         "ARCH_FLAGS": config.arch_flags,
         "FEATURES": " ".join(sorted(config.features)),
         "PROCESSOR": " ".join(sorted(config.processor)),
+        "TIER": config.tier,
         "CFLAGS": config.cflags,
     }
     if config.instrument:

@@ -65,6 +65,10 @@ class Compiler:
     variables: Mapping[str, str] = field(compare=False, repr=False)  # CC and friends, for Make
 
 
+# The kinds of processor between which a drop-in's sources may differ.
+TIERS = ("avx2", "aarch64", "portable")
+
+
 @dataclass(frozen=True)
 class Config:
     """How to compile."""
@@ -77,6 +81,13 @@ class Config:
     cflags: str = ""
     instrument: Literal["", "hashing", "calls", "sanitize"] = ""
     processor: frozenset[str] = frozenset()  # as Platform.processor; picks a drop-in's primitives
+
+    @property
+    def tier(self) -> str:
+        """The one of TIERS that the processor is in."""
+        if self.processor >= {"aes", "avx2", "bmi1", "bmi2"}:
+            return "avx2"
+        return "aarch64" if "aarch64" in self.processor else "portable"
 
     @property
     def flags(self) -> str:

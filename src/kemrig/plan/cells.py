@@ -38,6 +38,8 @@ class Cell:
         """What a reader of its verdicts or figures should know about the build."""
         facts = self.variant.facts
         notes = [note for note in facts.get("NOTES", "").split(" | ") if note]
+        if for_this_tier := facts.get(f"NOTES_{self.config.tier}"):
+            notes.append(for_this_tier)
         unbuilt = facts.get(f"UNBUILT_{self.platform.machine.arch}")
         if unbuilt and re.search(r"(^|\s)-[mD]", self.config.cflags):
             notes.append(f"its vector code ({unbuilt}) is built only if --cflags selects it")

@@ -17,6 +17,7 @@ class Part:
     flags: Sequence[str] = ()  # other compiler options, each one word
     includes: Sequence[Path] = ()  # directories, in order
     forced_includes: Sequence[Path | str] = ()  # a file, or a name as #include would take it
+    tiers: Sequence[str] = ()  # if any, the only ones that build it; needs mk/tiers.mk
     # By the name that #include uses, searched after `includes`: text of our own making, someone's
     # file, or a header of common/, which brings the primitives behind it. Text named *.c or *.S is
     # compiled too.

@@ -113,6 +113,9 @@ class _Stage:
                 self._set("OWN_HASHES", [place])
                 self._set(f"FLAGS_OF_{_here(place.with_suffix('.marked.c'))}", flags)
         self._set("OWN_SOURCES", places)
+        for tier in part.tiers:
+            self._set("TIERED", places)
+            self._set(f"SOURCES_IN_{tier}", places)
         for place in places:
             self._set(f"FLAGS_OF_{_here(place)}", flags)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kemrig.variants.dropin.layouts import directory, mupq
+from kemrig.variants.dropin.layouts import directory, liboqs, mlkem_native, mupq, openssh, supercop
 from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
 from kemrig.variants.libraries import layout as library
@@ -13,6 +13,10 @@ LAYOUTS: list[Callable[[Request], Recipe | None]] = [
     directory.recognise_adapter,
     library.recognise,
     mupq.recognise,
+    mlkem_native.recognise,
+    liboqs.recognise,
+    openssh.recognise,
+    supercop.recognise,
 ]
 
 

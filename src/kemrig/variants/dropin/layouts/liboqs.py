@@ -1,0 +1,121 @@
+"""A directory src/kem/FAMILY/IMPLEMENTATION of liboqs, on liboqs's own hashes and AES."""
+
+from pathlib import Path
+
+from kemrig.core.errors import UsageError
+from kemrig.variants.dropin import inclusion, processor, provided
+from kemrig.variants.dropin.layouts.liboqs_cmake import target_of
+from kemrig.variants.dropin.layouts.mlkem_native import VALGRIND_REQUESTS
+from kemrig.variants.dropin.provided import Provided
+from kemrig.variants.dropin.recipe import Part, Recipe
+from kemrig.variants.dropin.request import Request
+
+_SHIMS = "pqclean_shims"
+_WITHOUT_AVX2 = ("aarch64", "portable")
+
+
+def recognise(request: Request) -> Recipe | None:
+    directory = request.path
+    for source_root in (directory / "src", directory, *directory.parents[:3]):
+        if (source_root / "common" / _SHIMS).is_dir() and (source_root / "kem").is_dir():
+            break
+    else:
+        return None
+    if not directory.is_dir():
+        return None
+    if directory.parent.parent != source_root / "kem":
+        raise UsageError(
+            f"{directory} is in liboqs, but is not the directory of one implementation",
+            f"name one like {source_root}/kem/FAMILY/IMPLEMENTATION, or a built liboqs.a",
+        )
+    return _recipe(request, source_root / "common")
+
+
+def _recipe(request: Request, common: Path) -> Recipe:
+    directory = request.path
+    target = target_of(directory)
+    headers = sorted(directory.rglob("*.h"))  # macros name some of them
+    texts = (path.read_bytes() for path in inclusion.closure([*target.sources, *headers], []))
+    included = {name for text in texts for name in inclusion.names_in(text)}
+    shims = {name for name in included if (common / _SHIMS / name).is_file()}
+
+    needs = processor.x86_features(word[2:] for word in target.options if word.startswith("-m"))
+    arch = ["x86_64"] if needs else []
+    if directory.name.endswith("aarch64"):
+        arch = ["aarch64"]
+    recipe = Recipe(
+        sources=target.sources,
+        definitions=[word[2:] for word in target.options if word.startswith("-D")],
+        includes=[directory],
+        files=headers,
+        sizes=target.sizes,
+        functions=target.functions,
+        arch=arch,
+        needs=sorted(needs),
+    )
+    # The other upstreams were patched to use what only liboqs's hashes offer.
+    can_take_ours = directory.name.startswith("pqclean_") and shims <= provided.HEADERS.keys()
+    if request.primitives == "kemrig" and can_take_ours:
+        return recipe.joined(Recipe(supplied={n: provided.HEADERS[n] for n in sorted(shims)}))
+    return recipe.joined(_on_its_own_primitives(common, shims))
+
+
+def _on_its_own_primitives(common: Path, shims: set[str]) -> Recipe:
+    public = [common / "common.h", *sorted(common.glob("[ars]*/*.h"))]  # aes, rand, sha2, sha3
+    supplied: dict[str, str | Path | Provided] = {f"oqs/{path.name}": path for path in public}
+    supplied |= {
+        "oqs/oqsconfig.h": Provided("compat/liboqs/oqsconfig.h"),
+        "oqs/oqs.h": "#include <oqs/common.h>\n",
+        "services.c": '#include "compat/liboqs/services.h"\n',
+    }
+    parts = []
+    if shims & {"fips202.h", "fips202x4.h"}:
+        parts += _keccak(common)
+    if "sha2.h" in shims:
+        parts.append(Part(sources=_named(common / "sha2", "sha2.c sha2_impl.c sha2_c.c")))
+    if shims & {"aes.h", "aes256ctr.h"}:
+        parts.append(_aes(common / "aes"))
+    declassify = common / _SHIMS / "crypto_declassify.h"
+    return Recipe(
+        parts=parts,
+        includes=[common / _SHIMS],
+        supplied={**supplied, **VALGRIND_REQUESTS},
+        replaced={declassify: provided.HEADERS[declassify.name]} if declassify.exists() else {},
+        primitives="own",
+        notes=["liboqs's directory, without its dispatch, on its own hashes and not OpenSSL's"],
+        makefiles=["tiers.mk"],
+    )
+
+
+def _named(folder: Path, names: str) -> list[Path]:
+    return [folder / name for name in names.split()]
+
+
+def _keccak(common: Path) -> list[Part]:
+    sponges = _named(common / "sha3", "sha3.c sha3x4.c xkcp_sha3.c xkcp_sha3x4.c")
+    parts = [Part(sources=[*sponges, *sorted((common / _SHIMS).glob("fips202*.c"))])]
+    permutations = common / "sha3" / "xkcp_low"
+    for single, fourfold, tiers in (
+        ("avx2", "avx2", ("avx2",)),
+        ("plain-64bits", "serial", _WITHOUT_AVX2),
+    ):
+        folders = [permutations / "KeccakP-1600" / single]
+        folders.append(permutations / "KeccakP-1600times4" / fourfold)
+        sources = [path for folder in folders for path in sorted(folder.glob("*.[cS]"))]
+        parts.append(Part(sources=sources, includes=folders, tiers=tiers))
+    return parts
+
+
+def _aes(folder: Path) -> Part:
+    """The files for AES instructions compile only where those exist, so each gets a guard."""
+    guarded = {
+        f"with_aes{bits}_{kind}.c": f"#include <oqs/oqsconfig.h>\n#ifdef {switch}\n"
+        f'#include "aes{bits}_{kind}.c"\n#endif\n'
+        for bits in (128, 256)
+        for kind, switch in (
+            ("ni", "OQS_USE_AES_INSTRUCTIONS"),
+            ("armv8", "OQS_USE_ARM_AES_INSTRUCTIONS"),
+        )
+    }
+    sources = _named(folder, "aes.c aes_impl.c aes_c.c")
+    return Part(sources=sources, includes=[folder], supplied=guarded)

@@ -1,0 +1,112 @@
+"""What SUPERCOP generates for a primitive, and our own primitives under its names."""
+
+import re
+from typing import NamedTuple
+
+from kemrig.variants.dropin import provided
+from kemrig.variants.dropin.layouts.supercop_tree import Primitive
+from kemrig.variants.dropin.provided import Provided
+from kemrig.variants.dropin.recipe import Part
+
+_OUT, _IN, _LENGTH = "unsigned char *", "const unsigned char *", "unsigned long long "
+# For each operation, the suffix of each function, with its result and its parameters.
+_FUNCTIONS = {
+    "crypto_core": {"": ("int", _OUT, _IN, _IN, _IN)},
+    "crypto_decode": {"": ("void", "void *", _IN)},
+    "crypto_encode": {"": ("void", _OUT, "const void *")},
+    "crypto_hash": {"": ("int", _OUT, _IN, _LENGTH)},
+    "crypto_hashblocks": {"": ("int", _OUT, _IN, _LENGTH)},
+    "crypto_sort": {"": ("void", "void *", "long long ")},
+    "crypto_stream": {
+        "": ("int", _OUT, _LENGTH, _IN, _IN),
+        "_xor": ("int", _OUT, _IN, _LENGTH, _IN, _IN),
+    },
+    "crypto_verify": {"": ("int", _IN, _IN)},
+    "crypto_xof": {"": ("int", _OUT, "long long ", _IN, "long long ")},
+}
+
+
+class StandIn(NamedTuple):
+    """One of our primitives. Parameters are named a, b, c and so on."""
+
+    header: Provided
+    sizes: str  # as its api.h would define them
+    call: str = ""  # if the header has no function of SUPERCOP's name
+
+
+def _keccak(call: str, size: int = 0) -> StandIn:
+    sizes = f"#define CRYPTO_BYTES {size}\n" if size else ""
+    return StandIn(provided.HEADERS["fips202.h"], sizes, call)
+
+
+def _same_name(name: str, **sizes: int) -> tuple[str, StandIn]:
+    text = "".join(f"#define CRYPTO_{size} {value}\n" for size, value in sizes.items())
+    return name, StandIn(provided.HEADERS[f"{name}.h"], text)
+
+
+STAND_INS = dict(
+    [
+        _same_name("crypto_hash_sha256", BYTES=32),
+        _same_name("crypto_hash_sha512", BYTES=64),
+        _same_name("crypto_sort_int32", BYTES=4),
+        _same_name("crypto_sort_uint32", BYTES=4),
+        _same_name("crypto_stream_aes256ctr", KEYBYTES=32, NONCEBYTES=16),
+        ("crypto_hash_sha3256", _keccak("sha3_256(a, b, c)", 32)),
+        ("crypto_hash_sha3512", _keccak("sha3_512(a, b, c)", 64)),
+        ("crypto_hash_shake128", _keccak("shake128(a, 168, b, c)", 168)),
+        ("crypto_hash_shake256", _keccak("shake256(a, 136, b, c)", 136)),
+        ("crypto_xof_shake128", _keccak("shake128(a, b, c, d)")),
+        ("crypto_xof_shake256", _keccak("shake256(a, b, c, d)")),
+    ]
+)
+
+
+def _namespace(primitive: Primitive) -> str:
+    """A build has one implementation of each primitive, so all of them can have this one."""
+    return f"{primitive}_chosen"
+
+
+def namespace_definitions(primitive: Primitive) -> list[str]:
+    top = _namespace(primitive)
+    return [
+        *(f"{mark}CRYPTO_NAMESPACETOP={mark}{top}" for mark in ("", "_")),
+        *(
+            f"{mark}CRYPTO_{kind}(name)={mark}{top}_##name"
+            for mark in ("", "_")
+            for kind in ("NAMESPACE", "SHARED_NAMESPACE")
+        ),
+        "CRYPTO_ALIGN(bytes)=__attribute__((aligned(bytes)))",
+    ]
+
+
+def callers_header(primitive: Primitive, api: str) -> str:
+    """crypto_hash_sha512.h, say. `api` is the text of an implementation's api.h."""
+    top = _namespace(primitive)
+    lines = [f"#ifndef {primitive}_H", f"#define {primitive}_H"]
+    lines.append(re.sub(r"\bCRYPTO_(?!\w*NAMESPACE)", f"{primitive}_", api))
+    for suffix, (result, *parameters) in _FUNCTIONS[primitive.operation].items():
+        lines.append(f"#define {primitive}{suffix} {top}{suffix}")
+        lines.append(f"{result} {top}{suffix}({', '.join(parameters)});")
+    return "\n".join([*lines, "#endif\n"])
+
+
+def alias_header(alias: str, primitive: Primitive, api: str) -> str:
+    """Gives each of the primitive's names another prefix, such as crypto_hash."""
+    sizes = sorted(set(re.findall(r"define\s+CRYPTO(_\w+)", api)))
+    suffixes = [*_FUNCTIONS[primitive.operation], *sizes]
+    aliases = [f"#define {alias}{end} {primitive}{end}\n" for end in suffixes]
+    return "".join([f'#include "{primitive}.h"\n', *aliases])
+
+
+def stand_in(primitive: Primitive, tiers: list[str]) -> Part:
+    ours = STAND_INS[str(primitive)]
+    lines = ['#include "ours.h"']
+    for suffix, (result, *types) in _FUNCTIONS[primitive.operation].items():
+        names = "abcde"[: len(types)]
+        parameters = ", ".join(kind + name for kind, name in zip(types, names, strict=True))
+        call = ours.call or f"{primitive}{suffix}({', '.join(names)})"
+        ending = "return 0;" if result == "int" else ""
+        lines.append(f"{result} {_namespace(primitive)}{suffix}({parameters})")
+        lines.append(f"{{ {call}; {ending} }}")
+    text = "\n".join(lines) + "\n"
+    return Part(supplied={"ours.h": ours.header, f"{primitive}.c": text}, tiers=tiers)
