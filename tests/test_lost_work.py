@@ -205,7 +205,7 @@ def test_a_broken_link_in_an_impl_is_named(tmp_path, name, loops):
     link = toy_kem.write(tmp_path / "mine", toy_kem.plain()) / name
     link.unlink(missing_ok=True)
     link.symlink_to(name if loops else "nowhere")
-    done = kemrig("speed", "--impl", "toy=mine", *NATIVE, cwd=tmp_path, status=1)
+    done = kemrig("speed", "--impl", "toy=mine", *NATIVE, cwd=tmp_path, status=2)
     assert f"{link} is a link to {link.readlink()}" in done.stderr
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from kemrig.building import compilers
 from kemrig.core import process
+from kemrig.core.errors import BuildError
 from kemrig.core.workspace import TREE
 from kemrig.variants.dropin import processor
 from kemrig.variants.dropin.processor import Processor
@@ -56,7 +57,11 @@ class Trial:
         compiler = compilers.resolve("zig", target.arch, "m4" if is_m4 else "static")
         command = [*shlex.split(compiler.variables["CC"]), *target.flags, *self._flags]
         command += [f"-I{Path(place).parent}"] if not place.endswith(".c") else []
-        return process.run([*command, *options, place], TIMEOUT, cwd=self.home)
+        done = process.run([*command, *options, place], TIMEOUT, cwd=self.home)
+        if done.status < 0:  # which says nothing of the file, and must not be remembered
+            cause = f"took over {TIMEOUT} s" if done.timed_out else "was killed"
+            raise BuildError(f"compiling {Path(place).name} {cause}", "try again, or EXCLUDE it")
+        return done
 
     def preprocessed(self, place: str, target: Processor, *options: str) -> tuple[str, str]:
         """The lines that come from the mirror, and any errors."""
@@ -108,7 +113,7 @@ class Trial:
             names += [str(Path(place).parent / name) for name in included]
         reads = frozenset([place, *self._in_mirror(names)])
         if done.status:
-            errors = re.sub(r"(?m)^\.+ .*\n", "", done.messages) or "the compiler was stopped"
+            errors = re.sub(r"(?m)^\.+ .*\n", "", done.messages)
             return Unit(place, reads, *self._guess_symbols(place, target), errors)
         return Unit(place, reads, *_symbols(output.read_bytes()))
 
