@@ -15,6 +15,8 @@ def note_those_never_run(subject: Subject, coverage: Coverage) -> None:
     if not addresses:
         return  # the platform is not emulated
     variant = subject.cell.variant
+    if variant.words("LIBRARY_KIND"):
+        return  # the only lines are those of our glue
     sources = [variant.workspace.build_tree / name for name in variant.words("KEM_SOURCES")]
     headers = [path for folder in {s.parent for s in sources} for path in folder.glob("*.h")]
     ran: dict[str, dict[int, bool]] = defaultdict(lambda: defaultdict(bool))
