@@ -3,11 +3,23 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tools import pqclean
+from tools import liboqs, libraries, pqclean
+
+
+def _liboqs(scheme: str, arch: str) -> list[Path]:
+    """Its sntrup761 is PQClean's, which is measured already."""
+    return [] if scheme == "sntrup761" else liboqs.peers(scheme, arch)
+
+
+def _libntruprime(scheme: str, arch: str) -> list[Path]:
+    return [libraries.libntruprime(arch)] if scheme.startswith("sntrup") else []
+
 
 # Each takes a scheme and an architecture, and returns paths for --impl, if it has any.
 PEERS: dict[str, Callable[[str, str], list[Path]]] = {
     "PQClean": pqclean.peers,
+    "liboqs": _liboqs,
+    "libntruprime": _libntruprime,
 }
 
 

@@ -92,7 +92,12 @@ def peers_of(part: Part, schemes: Sequence[str]) -> dict[Entry, str]:
 
 def with_projects(run: store.Run, found: Mapping[Entry, str]) -> store.Run:
     """Names each peer after its project, as in PQClean-clean."""
-    names = {(e.scheme, e.name): f"{project}-{e.path.stem}" for e, project in found.items()}
+    names = {
+        (entry.scheme, entry.name): f"{project}-{entry.path.name}"
+        if entry.file is None
+        else project
+        for entry, project in found.items()
+    }
     measurements = [
         m.model_copy(update={"variant": names.get((m.scheme, m.variant), m.variant)})
         for m in run.measurements

@@ -48,7 +48,7 @@ def _records(run: Run, m: Measurement) -> Iterator[Record]:
     for timing, row in zip(m.timings, timed, strict=True):
         yield {**row, "kind": timing.kind, "throttled": m.hardware.throttled}
 
-    build = {"scheme": m.scheme, "variant": m.variant, "platform": m.platform}
+    build: dict[str, object] = {"scheme": m.scheme, "variant": m.variant, "platform": m.platform}
     build |= {"compiler": m.compiler.name, "flags": m.compiler.flags, "primitives": m.primitives}
     for operation, shares in m.shares.items():
         for part, share in shares.items():

@@ -59,7 +59,8 @@ def _selection(
     from kemrig.api.selecting import checked_primitives
     from kemrig.plan import Selection
 
-    return Selection(**given | {"primitives": checked_primitives(primitives)})
+    given["primitives"] = checked_primitives(primitives)
+    return Selection(**given)
 
 
 def selecting(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,7 +12,7 @@ from typing import cast, get_args
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.core.values import Origin, Unit
 from kemrig.primitives import DEFAULT
-from kemrig.reporting.rows import Figure, Identity, Kind, Row, Setup
+from kemrig.reporting.rows import Figure, Kind, Row, Setup
 from kemrig.runs.grouping import Place
 
 SIZE_LIMIT = 1 << 20
@@ -31,7 +31,7 @@ Record = dict[str, str]
 
 
 def read(paths: Iterable[Path]) -> list[Row]:
-    rows: dict[Identity, Row] = {}
+    rows: dict[tuple[Setup, str, str], Row] = {}
     for path in paths:
         delimiter, records = _records(path)
         separators = _thousands_separators(delimiter, [r["value"] for r in records.values()])
@@ -152,7 +152,7 @@ def _setup(record: Record, kind: str) -> Setup:
     return Setup(place, record.get("compiler") or "–", compiler, flags, record["source"])
 
 
-def _add(rows: dict[Identity, Row], record: Record, separators: str) -> None:
+def _add(rows: dict[tuple[Setup, str, str], Row], record: Record, separators: str) -> None:
     if empty := [column for column in REQUIRED if not record[column]]:
         raise UsageError(f"no {', '.join(empty)}", "fill that in, or remove the line")
     name = _OPERATION_ALIASES.get(record["operation"].lower(), record["operation"])
