@@ -90,7 +90,8 @@ def test_a_failed_check_raises_with_every_verdict(workspace):
         kemrig.test("toy", impls={"toy": other}, workspace=workspace, **NATIVE)
     verdicts = raised.value.results
     assert "pass" in set(verdicts[verdicts.variant == "ref"].status)
-    assert "other" in set(verdicts[verdicts.status == "fail"].variant)
+    failed = verdicts[verdicts.status == "fail"]
+    assert set(failed[failed.check == "reference"].variant) == {"other"}
 
 
 def test_nothing_is_printed_and_no_signal_handler_installed(workspace):

@@ -108,7 +108,8 @@ def test_host_needs_no_file_and_the_board_is_left_clean(tmp_path, server):
 
 def test_the_suite_runs_on_a_board(tmp_path, server):
     done = kemrig("test", "ntrulpr653", "--variant", "ref", "-p", "board", cwd=tmp_path)
-    assert "round-trip, known-answers, reference, rejection" in done.stdout
+    assert "passed: round-trip, known-answers, rejection" in done.stdout
+    assert "this variant is the reference; its two builds agree" in done.stdout
     assert "counter" in kemrig("doctor", "-p", "board", cwd=tmp_path).stdout
 
 

@@ -41,8 +41,10 @@ def toy_image(folder, platform, cc="zig", **parts):
 
 def test_portable_code_passes_the_whole_suite():
     output = kemrig("test", "ntrulpr653", "--variant", "ref", "-p", "emu-m4").stdout
-    for check in ("known-answers", "kernels", "constant-time", "stack-wipe", "memory", "registers"):
+    for check in ("known-answers", "constant-time", "stack-wipe", "memory", "registers"):
         assert re.search(f"passed: .*{check}", output)
+    assert "reference, malformed-keys, kernels: this variant is the reference; its two" in output
+    assert "key-checks" not in output
 
 
 @needs_qemu
@@ -66,7 +68,8 @@ def test_qemu_gives_the_known_answers_and_the_emulator_s_instruction_counts():
 )
 def test_other_compilers(tmp_path, cc):
     write_toy(tmp_path)
-    kemrig("test", SCHEME, "-p", "emu-m4", "--cc", cc, "--lto", "-o", "size", cwd=tmp_path)
+    build = ("-p", "emu-m4", "--cc", cc, "--lto", "-o", "size")
+    kemrig("test", SCHEME, *build, "--waive", "rejection=the toy never rejects", cwd=tmp_path)
 
 
 def test_a_compiler_for_another_processor_is_refused(tmp_path):

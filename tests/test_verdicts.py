@@ -1,15 +1,24 @@
 """What a run of `kemrig test` claims in the end: doubts, waivers and stopping early."""
 
+import os
+import platform
+import re
 import shlex
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import toy_kem
 from support import kemrig, needs
+from test_mutants import plant_probe
 
 import kemrig as api
+from kemrig.checks.verdicts import UNJUDGED_TIMING
 
 pytestmark = needs("gcc")
+on_x86_linux = pytest.mark.skipif(
+    (platform.machine(), platform.system()) != ("x86_64", "Linux"), reason="needs x86-64 Linux"
+)
 
 NATIVE = ("toy", "-p", "native", "-o", "O2")
 BYTES = ("--check", "round-trip", "--check", "reference")
@@ -40,6 +49,43 @@ def test_a_default_run_of_a_lone_variant_ends_unconfirmed(tmp_path):
     write(tmp_path, "ref", toy_kem.plain())
     done = kemrig("test", *NATIVE, "--waive", "rejection=a toy", cwd=tmp_path)
     assert "UNCONFIRMED: no outside answer" in last_line(done)
+
+
+@pytest.fixture(scope="module")
+def without_valgrind(tmp_path_factory):
+    """An environment with every other program."""
+    folder = tmp_path_factory.mktemp("programs")
+    found = {p.name: p for name in reversed(os.get_exec_path()) for p in Path(name).glob("*")}
+    for name, program in found.items():
+        if not name.startswith("valgrind"):
+            (folder / name).symlink_to(program)
+    return {"PATH": str(folder)}
+
+
+@on_x86_linux
+def test_code_whose_timing_nothing_judged_ends_unconfirmed(tmp_path, without_valgrind):
+    """Stepping cannot follow a thread."""
+    threaded = """#include <pthread.h>
+        static void *idle(void *nothing) { return nothing; }"""
+    body = """pthread_t thread;
+        pthread_create(&thread, 0, idle, 0);
+        pthread_join(thread, 0);
+        shake128(out, 32, in, 32);"""
+    write(tmp_path, "ref", toy_kem.plain())
+    digest = f"{threaded}\n{toy_kem.digest_by('fips202.h', body)}"
+    write(tmp_path, "threads", toy_kem.plain(**{"digest.c": digest}))
+    checks = ("--check", "reference", "--check", "constant-time")
+    done = kemrig("test", *NATIVE, *checks, cwd=tmp_path, env=without_valgrind)
+    assert "PASS toy/ref" in done.stdout and "UNCONFIRMED toy/threads" in done.stdout
+    assert last_line(done) == f"UNCONFIRMED: {UNJUDGED_TIMING} of toy/threads"
+
+
+@on_x86_linux
+def test_a_default_run_finds_an_early_return_without_valgrind(tmp_path, without_valgrind):
+    plant_probe(tmp_path, "returns_midway", "O2")
+    done = kemrig("test", *NATIVE, cwd=tmp_path, env=without_valgrind, status=1)
+    assert "FAILED constant-time: a branch depends on a secret, in differs_early" in done.stdout
+    assert re.search("skipped memcheck: .*valgrind", done.stdout)
 
 
 def test_a_second_implementation_confirms_both(tmp_path):

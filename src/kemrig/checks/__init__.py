@@ -15,6 +15,7 @@ from kemrig.checks import (
     wipe,
 )
 from kemrig.checks.subject import Check, Subject
+from kemrig.plan import Cell
 
 _BY_PRIMITIVE = {"kem": kem.CHECKS}
 
@@ -43,7 +44,19 @@ _COMMON: dict[str, Check] = {
 JUDGE_EARLIER_CALLS = ("memory", "registers")
 
 # Elsewhere these have nothing to look for, so they are left out unless asked for.
-ONLY_FOR = {"instructions": "aarch64", "divisions": "x86_64"}
+_ONLY_ON = {"instructions": "aarch64", "divisions": "x86_64"}
+_ONLY_WITH_TRAIT = {"key-checks": "checks-keys"}
+
+# Their only verdict on the outputs is the reference's, which a second build of it cannot give.
+NEED_A_SECOND_OPINION = ("reference", "malformed-keys", "kernels")
+
+
+def is_default(check: str, cell: Cell) -> bool:
+    if check in _ONLY_ON:
+        return cell.platform.machine.arch == _ONLY_ON[check]
+    if check in _ONLY_WITH_TRAIT:
+        return _ONLY_WITH_TRAIT[check] in cell.variant.words("SCHEME_TRAITS")
+    return True
 
 
 def checks_for(primitive: str) -> dict[str, Check]:

@@ -11,7 +11,14 @@ from pathlib import Path
 
 from kemrig.building import compilers
 from kemrig.building.build import build, readable
-from kemrig.checks import CHECK_NAMES, JUDGE_EARLIER_CALLS, ONLY_FOR, checks_for, waivers
+from kemrig.checks import (
+    CHECK_NAMES,
+    JUDGE_EARLIER_CALLS,
+    NEED_A_SECOND_OPINION,
+    checks_for,
+    is_default,
+    waivers,
+)
 from kemrig.checks.lines import note_those_never_run
 from kemrig.checks.subject import Finding, NotApplicable, Reference, Subject
 from kemrig.checks.vectors import Vectors
@@ -160,8 +167,7 @@ class Suite:
         return errors
 
     def _checks(self, cell: Cell) -> list[str]:
-        arch = cell.platform.machine.arch
-        wanted = self.options.checks or [n for n in CHECK_NAMES if ONLY_FOR.get(n, arch) == arch]
+        wanted = self.options.checks or [name for name in CHECK_NAMES if is_default(name, cell)]
         return [name for name in checks_for(cell.variant.primitive) if name in wanted]
 
     def _test_in_turn(self, cell: Cell) -> CellResult:
@@ -207,7 +213,7 @@ class Suite:
                     raise NotApplicable("an earlier check hung or lost its platform")
                 with cell.platform.shared(self.options.timeout), coverage.recording():
                     checks_for(cell.variant.primitive)[name](subject)
-                if name == "reference" and (why := _why_no_second_opinion(subject)):
+                if name in NEED_A_SECOND_OPINION and (why := _why_no_second_opinion(subject)):
                     raise NotApplicable(why)
                 verdicts.append(Verdict(name, "pass", time.monotonic() - started))
             except Locked as error:

@@ -55,6 +55,7 @@ def _digests(subject: Subject) -> None:
     drawing, (keys, sent) = _first_answer(subject, seeds[0])
     draws_words = _digest(seeds[0], [keys, sent]) != facts["KAT"]
 
+    _decapsulates(subject, drawing, keys, sent)
     if not draws_words:
         _rejection_answers(subject, drawing, seeds[0], keys["sk"], sent["ct"])
     if subject.deep:
@@ -95,6 +96,14 @@ def _first_answer(subject: Subject, seed: bytes) -> tuple[Drawing, list[Outcome]
             f"{summary}\nIt gives the known answer of {scheme}, so file it under that scheme"
         )
     _explain(subject, cases, borrowed, summary)
+
+
+def _decapsulates(subject: Subject, drawing: Drawing, keys: Outcome, sent: Outcome) -> None:
+    """The digest holds nothing that dec made."""
+    case = Case(subject.operations[2], sent.case.label, {"ct": sent["ct"], "sk": keys["sk"]})
+    (received,) = draw.run(subject, drawing, [case])
+    if received.status or received["ss"] != sent["ss"]:
+        raise Finding(f"{case} does not recover the known secret")
 
 
 def _other_scheme(subject: Subject, seed: bytes, outcomes: Sequence[Outcome]) -> str | None:

@@ -13,6 +13,7 @@ from kemrig.runner.calls import Case, call
 # worth, and the share of further exchanges where keys are dear.
 _SECONDS, _DEAR_KEYS_SECONDS, _MORE_SECONDS = 2.0, 3.0, 0.6
 _PLENTY_OF_KEYS = 150  # a fault in 5% of keys escapes them once in 2,000 runs
+_ENOUGH_KEYS, _ENOUGH_KEYS_SECONDS = 100, 6.0  # once in 170 runs, which is worth a larger share
 _MOST_EXCHANGES, _FEWEST_EXCHANGES = 3000, 6
 _MOST_BORROWED_KEYS = 100
 
@@ -63,6 +64,8 @@ def _exchanges(subject: Subject) -> list[Case]:
     if key_count < _PLENTY_OF_KEYS:
         key_count = affordable(subject, _DEAR_KEYS_SECONDS, keypair, enc, dec)
         key_count = max(1, min(key_count, _PLENTY_OF_KEYS))
+        if affordable(subject, _ENOUGH_KEYS_SECONDS, keypair, enc, dec) >= _ENOUGH_KEYS:
+            key_count = max(key_count, _ENOUGH_KEYS)
         more = max(_FEWEST_EXCHANGES, affordable(subject, _MORE_SECONDS, enc, dec))
 
     # Rare keys are worth more than ordinary ones, but leave room for one of those.
