@@ -37,11 +37,8 @@ def recognise(request: Request) -> Recipe | None:
     if not any((roots[0] / sign).exists() for sign in _SIGNS_OF_A_TREE):
         return None
     tree, kem = Tree(roots[0]), Implementation(request.path)
-    if not kem.is_self_contained:
-        raise BuildError(
-            f"{request.path} is not C, has a broken link, or needs a library outside SUPERCOP",
-            "check out the directories that it links to, or name its libraries in an adapter",
-        )
+    if not kem.sources:
+        raise BuildError(f"{request.path} has no C or assembly", "name another implementation")
     chooser = _Chooser(tree, prefer_ours=request.primitives == "kemrig")
     chosen = {tier: chooser.choose(kem.needs, tier) for tier in kem.tiers or TIERS}
     if "avx2" in kem.tiers:  # SSE code runs on processors below that tier

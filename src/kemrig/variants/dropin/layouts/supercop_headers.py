@@ -10,7 +10,7 @@ from kemrig.variants.dropin.recipe import Part
 
 _OUT, _IN, _LENGTH = "unsigned char *", "const unsigned char *", "unsigned long long "
 # For each operation, the suffix of each function, with its result and its parameters.
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "crypto_core": {"": ("int", _OUT, _IN, _IN, _IN)},
     "crypto_decode": {"": ("void", "void *", _IN)},
     "crypto_encode": {"": ("void", _OUT, "const void *")},

@@ -12,7 +12,7 @@ from pathlib import Path
 from kemrig.variants.dropin import inclusion, processor
 from kemrig.variants.dropin.text import read
 
-# Fastest first. Any other name comes after these.
+# Fastest first. Any other name comes after these, jumpdivsteps among them: see docs/layouts.md.
 _PREFERRED = (
     *("2026avx2", "faster", "avx2", "avx", "avx2use*", "blocksplusavx"),
     *("*/aesenc-int", "*/optimized1600AVX2", "256x4x2", "neon", "aarch64", "*avx*"),
@@ -22,7 +22,7 @@ _PREFERRED = (
 _ABI = {"avx2": "amd64", "aarch64": "aarch64"}
 _ARCH = {"avx2": "x86_64", "aarch64": "aarch64"}
 _BEYOND_EVERY_TIER = re.compile(
-    r"_mm512_|zmm\d|_mm256_aes|_mm_sha|_mm_roti|clmul|\bv?(?:aese|sha256h|sha512h|eor3)"
+    r"_mm512_|zmm\d|_mm256_aes|_mm_sha|_mm_roti|clmul|\bv?(?:aeseq?[_\s]|sha256h|sha512h|eor3)"
 )
 _OUTSIDE_LIBRARY = re.compile(r"openssl/|libkeccak|gmp\.h|sodium|s2n-bignum")
 _PRIMITIVE_HEADER = re.compile(
