@@ -103,7 +103,7 @@ def test_a_library_without_the_scheme_lists_what_it_has():
 def test_nist_functions_run_and_wrong_answers_fail(tmp_path, file, prefix):
     folder = tmp_path / 'a "b", $c: é'
     folder.mkdir()
-    path = toy(folder / file, prefix, "PQCLEAN_MLKEM768_CLEAN_crypto_kem")
+    path = toy(folder / file, prefix, "inner", "PQCLEAN_MLKEM768_CLEAN_crypto_kem")
     done = kemrig("test", *selecting("ml-kem-512", path), "-p", "native", *ANSWERS, status=1)
     assert "the digest is" in done.stdout
 

@@ -57,6 +57,8 @@ def _offer_for(library: Library, scheme: str) -> Offer:
     offers = offers_of(library)
     fitting = [offer for offer in offers if offer.is_for(scheme)]
     fitting = fitting or [offer for offer in offers if offer.is_anonymous]
+    # The others are then its inner layers.
+    fitting = [offer for offer in fitting if offer.name.endswith("crypto_kem")] or fitting
     if len(fitting) > 1:
         raise UsageError(
             f"{library.path} has {scheme} more than once: {_listed(fitting)}",
