@@ -49,7 +49,10 @@ def liboqs_archive(arch: str = THIS_ARCH, scheme: str = "ml-kem-768") -> Path:
     """With one scheme, its own hashes, and the choice of code at run time that is its default."""
     path = CACHE / f"liboqs-0.13.0-{scheme}-{arch}" / "liboqs.a"
     settings = ["CMAKE_BUILD_TYPE=Release", "OQS_BUILD_ONLY_LIB=ON", "OQS_USE_OPENSSL=OFF"]
-    settings += ["OQS_DIST_BUILD=ON", f"OQS_MINIMAL_BUILD={LIBOQS_SCHEMES[scheme]}"]
+    wanted = LIBOQS_SCHEMES[scheme]
+    if (scheme, arch) == ("sntrup761", "x86_64"):
+        wanted += f";{wanted}_avx2"  # a minimal build would leave it out
+    settings += ["OQS_DIST_BUILD=ON", f"OQS_MINIMAL_BUILD={wanted}"]
     if arch != THIS_ARCH:
         settings += ["CMAKE_SYSTEM_NAME=Linux", f"CMAKE_SYSTEM_PROCESSOR={arch}"]
         settings += [f"CMAKE_C_COMPILER={arch}-linux-gnu-gcc"]
