@@ -84,7 +84,7 @@ class _Reader:
                 pass
             elif assignment := _ASSIGNMENT.match(line):
                 in_rule = False
-                if self._take(*assignment.groups(), conditional=depth > 0):
+                if self._take(assignment[1], assignment[2], assignment[3], conditional=depth > 0):
                     statement = "\n" * statement.count("\n")  # so that Make's line numbers hold
             elif flags := _TARGETS_FLAGS.match(line):  # pqm4's `elf/name_%.elf: CPPFLAGS += -DX`
                 defines = [word for word in flags[1].split() if re.fullmatch(r"-D[^$]+", word)]

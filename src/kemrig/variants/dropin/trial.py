@@ -150,7 +150,8 @@ def _symbols(content: bytes) -> tuple[frozenset[str], frozenset[str]]:
 
     table = ELFFile(io.BytesIO(content)).get_section_by_name(".symtab")
     symbols = table.iter_symbols() if isinstance(table, SymbolTableSection) else []
-    defines, uses = set(), set()
+    defines: set[str] = set()
+    uses: set[str] = set()
     for symbol in symbols:
         if symbol["st_info"]["bind"] != "STB_LOCAL":
             (uses if symbol["st_shndx"] == "SHN_UNDEF" else defines).add(symbol.name)
