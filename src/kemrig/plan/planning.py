@@ -66,6 +66,16 @@ def planned(
         each: Catalog(each, selection.impls, selection.primitives) for each in (workspace, *beside)
     }
     entries = {catalog: selected_entries(catalog, selection) for catalog in catalogs.values()}
+    with planned_for(workspace, selection, entries, timing) as plan:
+        yield plan
+
+
+@contextlib.contextmanager
+def planned_for(
+    workspace: Workspace, selection: Selection, entries: Mapping[Catalog, list[Entry]], timing: bool
+) -> Iterator[Plan]:
+    """As `planned`, for variants that the caller chose. One catalog must be the workspace's."""
+    catalogs = {catalog.workspace: catalog for catalog in entries}
     schemes = list(dict.fromkeys(entry.scheme for found in entries.values() for entry in found))
     builds = selected_builds(selection)
     chosen = _choose_platforms(workspace, selection)
