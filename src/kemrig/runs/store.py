@@ -119,6 +119,15 @@ class Gap(Stored):
         return all(None in pair or pair[0] == pair[1] for pair in zip(own, asked, strict=True))
 
 
+class Part(Stored):
+    """Which shard of a command a run is."""
+
+    number: Annotated[int, Field(ge=1)]
+    count: Annotated[int, Field(ge=1)]
+    plan: str  # a digest of the cells of all the shards
+    machine: str  # a digest that tells apart hosts of one model
+
+
 class Run(Stored):
     format: Literal["kemrig-run"] = "kemrig-run"
     version: Literal[2] = 2
@@ -130,6 +139,7 @@ class Run(Stored):
     failures: list[str] = []
     skips: list[str] = []
     gaps: list[Gap] = []  # the same, for programs
+    shard: Part | None = None
 
 
 def serialised(run: Run) -> bytes:
