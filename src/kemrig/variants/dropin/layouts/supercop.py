@@ -54,9 +54,11 @@ def recognise(request: Request) -> Recipe | None:
             if name.startswith("crypto_kem_")
         },
     }
-    own = Part(
-        sources=kem.sources, forced_includes=["compat/supercop/namespace.h"], supplied=own_headers
-    )
+    top = tree.namespace_of(kem)
+    functions = {operation: f"{top}_{operation}" for operation in interface.OPERATIONS}
+    renamings = [f"crypto_kem_{operation}={name}" for operation, name in functions.items()]
+    definitions = [*headers.namespace_definitions(top), *renamings]
+    own = Part(sources=kem.sources, definitions=definitions, supplied=own_headers)
     needs: Iterable[str] = ()
     if kem.architectures == ["x86_64"]:
         needs = Processor("x86_64").with_features_of(kem.code).needs
@@ -69,6 +71,7 @@ def recognise(request: Request) -> Recipe | None:
         supplied={**harness, **_callers_headers([kem, *used], chosen)},
         replaced={f: provided.HEADERS[f.name] for f in kem.files if f.name in provided.IMPOSED},
         api=[kem.directory / "api.h"],
+        functions=functions,
         undeclared=interface.OPERATIONS,
         arch=kem.architectures or listed_architectures(kem.directory),
         needs=sorted(needs),
@@ -125,8 +128,10 @@ def _part(primitive: Primitive, code: Implementation | None, tiers: list[str]) -
     own_header = headers.alias_header(primitive.operation, primitive, api)
     return Part(
         sources=code.sources,
-        definitions=headers.namespace_definitions(primitive),
+        definitions=headers.namespace_definitions(headers.namespace(primitive)),
         includes=[code.directory],
+        # Some rename their symbols in this, and not every source includes it.
+        forced_includes=sorted(code.directory.glob("namespace.h")),
         supplied={f"{primitive.operation}.h": own_header},
         tiers=tiers,
     )

@@ -61,13 +61,12 @@ STAND_INS = dict(
 )
 
 
-def _namespace(primitive: Primitive) -> str:
+def namespace(primitive: Primitive) -> str:
     """A build has one implementation of each primitive, so all of them can have this one."""
     return f"{primitive}_chosen"
 
 
-def namespace_definitions(primitive: Primitive) -> list[str]:
-    top = _namespace(primitive)
+def namespace_definitions(top: str) -> list[str]:
     return [
         *(f"{mark}CRYPTO_NAMESPACETOP={mark}{top}" for mark in ("", "_")),
         *(
@@ -81,7 +80,7 @@ def namespace_definitions(primitive: Primitive) -> list[str]:
 
 def callers_header(primitive: Primitive, api: str) -> str:
     """crypto_hash_sha512.h, say. `api` is the text of an implementation's api.h."""
-    top = _namespace(primitive)
+    top = namespace(primitive)
     lines = [f"#ifndef {primitive}_H", f"#define {primitive}_H"]
     lines.append(re.sub(r"\bCRYPTO_(?!\w*NAMESPACE)", f"{primitive}_", api))
     for suffix, (result, *parameters) in _FUNCTIONS[primitive.operation].items():
@@ -106,7 +105,7 @@ def stand_in(primitive: Primitive, tiers: list[str]) -> Part:
         parameters = ", ".join(kind + name for kind, name in zip(types, names, strict=True))
         call = ours.call or f"{primitive}{suffix}({', '.join(names)})"
         ending = "return 0;" if result == "int" else ""
-        lines.append(f"{result} {_namespace(primitive)}{suffix}({parameters})")
+        lines.append(f"{result} {namespace(primitive)}{suffix}({parameters})")
         lines.append(f"{{ {call}; {ending} }}")
     text = "\n".join(lines) + "\n"
     return Part(supplied={"ours.h": ours.header, f"{primitive}.c": text}, tiers=tiers)

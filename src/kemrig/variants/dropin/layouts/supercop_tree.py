@@ -117,6 +117,11 @@ class Tree:
     def name_of(self, primitive: Primitive, implementation: Implementation) -> str:
         return implementation.directory.relative_to(self.home_of(primitive)).as_posix()
 
+    def namespace_of(self, code: Implementation) -> str:
+        """The one that SUPERCOP gives it, which some assembly spells out."""
+        goal = "constbranchindex" if code.promises_constant_time else "timingleaks"
+        return re.sub(r"\W", "_", f"{code.directory.relative_to(self.root)}_{goal}", flags=re.ASCII)
+
     def implementations(self, primitive: Primitive) -> list[Implementation]:
         """Fastest first. If any promises constant time, the others are left out."""
         if primitive not in self._ranked:
