@@ -11,9 +11,10 @@ from kemrig.api.timing import timing_request
 from kemrig.core.errors import KemrigError, TargetError, UsageError
 from kemrig.core.workspace import Workspace
 from kemrig.measuring.bench import Request
-from kemrig.measuring.profile import flame, tables, take
+from kemrig.measuring.profile import diff_flame, diff_tables, flame, tables, take
+from kemrig.measuring.profile.causes import Difference, explain
 from kemrig.measuring.profile.tree import Profile
-from kemrig.plan import Selection, Skip, planned
+from kemrig.plan import Cell, Plan, Selection, Skip, planned
 from kemrig.reporting import outputs
 
 
@@ -28,17 +29,21 @@ def profile(
     schemes: Names = (),
     *,
     operations: Names = (),
+    diff: bool = False,
     output: StrPath | None = None,
     counter: str = "auto",
     budget: float = 3,
     timeout: float = 120,
     **select: Unpack[Select],
 ) -> list[dict[str, object]]:
-    """Each operation's call tree, as `kemrig profile --json` prints it."""
+    """Each operation's call tree, as `kemrig profile --json` prints it.
+
+    With `diff`, the selection is of two builds, and each row holds both and the causes."""
     with public_call():
         request = timing_request(counter, budget, timeout)
         graphs = as_path(output) if output else None
-        profiled = run_profiles(*selected(schemes, select), request, as_names(operations), graphs)
+        run = run_difference if diff else run_profiles
+        profiled = run(*selected(schemes, select), request, as_names(operations), graphs)
     return concluded(profiled.rows, profiled.errors)
 
 
@@ -51,10 +56,7 @@ def run_profiles(
     on_profile: Callable[[Profile, Path | None], None] | None = None,
 ) -> Profiled:
     """`on_profile` is given each profile as it is taken, with its flame graph if it has one."""
-    if not (selection.schemes or selection.impls):
-        raise UsageError("profile needs a scheme", "name one; `kemrig list` shows them all")
-    if graphs:
-        outputs.check_directory(graphs)
+    _check_call(selection, graphs)
     rows: list[dict[str, object]] = []
     with planned(workspace, selection, timing=True) as plan:
         errors = list(plan.errors)
@@ -77,3 +79,52 @@ def run_profiles(
             if on_profile:
                 on_profile(taken, graph)
     return Profiled(rows, plan.skips, errors)
+
+
+def run_difference(
+    workspace: Workspace,
+    selection: Selection,
+    request: Request,
+    operations: Sequence[str],
+    graphs: Path | None,
+    on_difference: Callable[[Sequence[Difference], Path | None], None] | None = None,
+) -> Profiled:
+    """`on_difference` is given every operation's at once, with their flame graph."""
+    _check_call(selection, graphs)
+    with planned(workspace, selection, timing=True) as plan:
+        errors = list(plan.errors)
+        if plan.failed and len(plan.cells) < 2:
+            return Profiled([], plan.skips, errors)
+        differences = explain(*_old_and_new(plan), operations, request)
+        graph = None
+        try:
+            graph = diff_flame.write(differences, graphs or workspace.build / "profiles")
+        except KemrigError as error:  # the tree is still worth having
+            errors.append(error)
+        if on_difference:
+            on_difference(differences, graph)
+        return Profiled([diff_tables.json_row(d, graph) for d in differences], plan.skips, errors)
+
+
+def _check_call(selection: Selection, graphs: Path | None) -> None:
+    if not (selection.schemes or selection.impls):
+        raise UsageError("profile needs a scheme", "name one; `kemrig list` shows them all")
+    if graphs:
+        outputs.check_directory(graphs)
+
+
+def _old_and_new(plan: Plan) -> tuple[Cell, Cell]:
+    """In the order in which they were named. A --variant comes before an --impl."""
+    hint = "name one scheme and one platform, and two of just one of --variant, --cc and -o"
+    if len(plan.cells) != 2:
+        cause = f"--diff compares two builds, and the selection has {len(plan.cells)}"
+        raise UsageError("\n".join([cause, *(f"skipped {skip}" for skip in plan.skips)]), hint)
+    named = list(plan.selection.variants)
+
+    def position(cell: Cell) -> int:
+        return named.index(cell.variant.name) if cell.variant.name in named else len(named)
+
+    old, new = sorted(plan.cells, key=position)
+    if old.platform is not new.platform or old.variant.scheme != new.variant.scheme:
+        raise UsageError(f"--diff cannot compare {old} to {new}", hint)
+    return old, new

@@ -1,6 +1,7 @@
 """kemrig profile."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,9 @@ def profile(
     threshold: Annotated[
         float, Option(min=0, max=100, metavar="PERCENT", help="Smaller calls join a remainder.")
     ] = 0.1,
+    diff: Annotated[
+        bool, Option("--diff", help="Compare two compilers, levels or variants, old then new.")
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print whole trees as JSON.")] = False,
     output: Annotated[
         Path | None,
@@ -33,20 +37,31 @@ def profile(
     timeout: Timeout = 120,
 ) -> None:
     """Show each operation's call tree, and on an emulator write a flame graph."""
-    from kemrig.api.profiling import run_profiles
+    from kemrig.api.profiling import run_difference, run_profiles
     from kemrig.api.timing import timing_request
     from kemrig.core.workspace import Workspace
-    from kemrig.measuring.profile import tables
+    from kemrig.measuring.profile import diff_tables, tables
+    from kemrig.measuring.profile.causes import Difference
     from kemrig.measuring.profile.tree import Profile
 
-    def show(taken: Profile, graph: Path | None) -> None:
+    def show(text: str, graph: Path | None) -> None:
         if not as_json:
-            console.result(tables.text(taken, threshold / 100) + "\n")
+            console.result(text + "\n")
         if graph:
             console.say(f"flame graph: {graph}")
 
+    def show_profile(taken: Profile, graph: Path | None) -> None:
+        show(tables.text(taken, threshold / 100), graph)
+
+    def show_difference(differences: Sequence[Difference], graph: Path | None) -> None:
+        show(diff_tables.text(differences, threshold / 100), graph)
+
     request = timing_request(counter=counter, budget=budget, timeout=timeout)
-    profiled = run_profiles(Workspace(), selection, request, operations or (), output, show)
+    asked = (Workspace(), selection, request, operations or (), output)
+    if diff:
+        profiled = run_difference(*asked, show_difference)
+    else:
+        profiled = run_profiles(*asked, show_profile)
     if as_json:
         console.result(json.dumps(profiled.rows, indent=1))
     console.conclude(profiled.skips, profiled.errors)

@@ -24,33 +24,53 @@ log = logging.getLogger(__name__)
 
 def take(cell: Cell, names: Sequence[str], request: Request) -> Profile:
     """Profiles the named operations and kernels, or else all operations."""
-    if isinstance(cell.platform, BareBoard):
-        raise UsageError(f"{cell.platform.name} takes no profiles", "use -p emu-m4")
-    with cell.platform.building(request.timeout):
-        image = build(cell.variant, cell.config, cell.platform)
-    runner = Runner(cell.platform, image, request.timeout)
-    chosen = _chosen(cell, runner, names)
-    with cell.platform.shared(request.timeout):
-        counter = counters.choose(runner, request.counter)
-        inputs, _ = round_trip(runner)
-    plain = Sampler(str(cell.variant), runner, counter, chosen, inputs)
-    if counter.origin == "estimated":
-        log.info("profiling %s", cell)
-        with cell.platform.shared(request.timeout):
-            trees = [emulated.tree(plain, operation) for operation in chosen]
-        return Profile(cell, counter, trees)
+    return take_together([cell], names, request)[0]
 
-    with cell.platform.building(request.timeout):
-        runner = replace(runner, image=hooked.instrumented(cell, image))
-    twin = hooked.HookedSampler(plain.name, runner, counter, chosen, inputs)
-    with cell.platform.exclusive(request.timeout):
-        sample_interleaved(cell.platform, [plain, twin], request.policy)
+
+def take_together(cells: Sequence[Cell], names: Sequence[str], request: Request) -> list[Profile]:
+    """Of cells on one platform. Real processors time them in the same rounds, so they compare."""
+    platform = cells[0].platform
+    if isinstance(platform, BareBoard):
+        raise UsageError(f"{platform.name} takes no profiles", "use -p emu-m4")
+    with platform.building(request.timeout):
+        images = [build(cell.variant, cell.config, platform) for cell in cells]
+    runners = [Runner(platform, image, request.timeout) for image in images]
+    plain = []
+    with platform.shared(request.timeout):
+        counter = counters.choose(runners[0], request.counter)
+        for cell, runner in zip(cells, runners, strict=True):
+            chosen = _chosen(cell, runner, names)
+            inputs, _ = round_trip(runner)
+            plain.append(Sampler(str(cell.variant), runner, counter, chosen, inputs))
+    if counter.origin == "estimated":
+        return [_emulated(*both, request) for both in zip(cells, plain, strict=True)]
+
+    with platform.building(request.timeout):
+        twins = [_hooked_twin(*both) for both in zip(cells, plain, strict=True)]
+    with platform.exclusive(request.timeout):
+        sample_interleaved(platform, [*plain, *twins], request.policy)
+    return [_hooked(*each) for each in zip(cells, plain, twins, strict=True)]
+
+
+def _emulated(cell: Cell, sampler: Sampler, request: Request) -> Profile:
+    log.info("profiling %s", cell)
+    with cell.platform.shared(request.timeout):
+        trees = [emulated.tree(sampler, operation) for operation in sampler.operations]
+    return Profile(cell, sampler.counter, trees)
+
+
+def _hooked_twin(cell: Cell, plain: Sampler) -> hooked.HookedSampler:
+    runner = replace(plain.runner, image=hooked.instrumented(cell, plain.runner.image))
+    return hooked.HookedSampler(plain.name, runner, plain.counter, plain.operations, plain.inputs)
+
+
+def _hooked(cell: Cell, plain: Sampler, twin: hooked.HookedSampler) -> Profile:
     if failure := plain.failure or twin.failure:
         raise failure
     return Profile(
         cell,
-        counter,
-        [twin.tree(operation) for operation in chosen],
+        plain.counter,
+        [twin.tree(operation) for operation in plain.operations],
         hook_cost=twin.hook_cost.inside + twin.hook_cost.outside,
         uninstrumented={timing.operation: summarise(timing).median for timing in plain.timings()},
     )

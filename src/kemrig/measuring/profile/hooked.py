@@ -10,7 +10,7 @@ from kemrig.building.build import build
 from kemrig.core.errors import TargetError
 from kemrig.core.values import Image
 from kemrig.emulator.symbols import Symbols
-from kemrig.measuring.profile.tree import Call, operation_tree
+from kemrig.measuring.profile.tree import Call, joined, operation_tree
 from kemrig.measuring.sampling import Sampler
 from kemrig.plan import Cell
 from kemrig.primitives.operations import NOTHING, Operation
@@ -107,11 +107,11 @@ class HookedSampler(Sampler):
         return {"trees": trees, "values": [t.total for t in trees], "retaken": count - len(trees)}
 
     def _assemble(self, paths: list[list[int]], moved_by: int) -> Call:
-        """A path comes after its parent."""
+        """A path comes after its parent. Static functions of different files can share a name."""
         children: list[list[Call]] = [[] for _ in paths]
         for index, (parent, address, calls, time) in reversed(list(enumerate(paths))):
             name = self._symbols.function(address - moved_by) if index else ""
-            call = Call(name, calls, time, _merged(children[index][::-1]))
+            call = Call(name, calls, time, joined(children[index][::-1]))
             children[parent].append(call)
         return call
 
@@ -122,19 +122,6 @@ class HookedSampler(Sampler):
     @cached_property
     def _anchor(self) -> int:
         return _functions(self._symbols)["command_profile"]
-
-
-def _merged(siblings: Sequence[Call]) -> list[Call]:
-    """Static functions of different files can share a name."""
-    by_name: dict[str, Call] = {}
-    for call in siblings:
-        if twin := by_name.get(call.name):
-            calls = (twin.calls or 0) + (call.calls or 0)
-            children = _merged([*twin.children, *call.children])
-            by_name[call.name] = Call(call.name, calls, twin.own + call.own, children)
-        else:
-            by_name[call.name] = call
-    return list(by_name.values())
 
 
 def instrumented(cell: Cell, plain: Image) -> Image:

@@ -64,6 +64,23 @@ class Call:
         return replace(self, children=kept)
 
 
+def joined(siblings: Iterable[Call]) -> list[Call]:
+    """With one call for each name."""
+    by_name: dict[str, Call] = {}
+    for call in siblings:
+        if twin := by_name.get(call.name):
+            by_name[call.name] = Call(
+                call.name,
+                (twin.calls or 0) + (call.calls or 0),
+                twin.own + call.own,
+                joined([*twin.children, *call.children]),
+                twin.own_usage + call.own_usage,
+            )
+        else:
+            by_name[call.name] = call
+    return list(by_name.values())
+
+
 def operation_tree(name: str, functions: Sequence[Call], outside: Iterable[Call]) -> Call:
     """The root for an operation. The time `outside` its functions becomes its remainder."""
     is_kernel = [function.name for function in functions] == [name]
