@@ -130,8 +130,6 @@ def _part(primitive: Primitive, code: Implementation | None, tiers: list[str]) -
         sources=code.sources,
         definitions=headers.namespace_definitions(headers.namespace(primitive)),
         includes=[code.directory],
-        # Some rename their symbols in this, and not every source includes it.
-        forced_includes=sorted(code.directory.glob("namespace.h")),
         supplied={f"{primitive.operation}.h": own_header},
         tiers=tiers,
     )

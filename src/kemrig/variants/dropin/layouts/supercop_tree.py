@@ -15,7 +15,7 @@ from kemrig.variants.dropin.text import read
 # Fastest first. Any other name comes after these, jumpdivsteps among them: see docs/layouts.md.
 _PREFERRED = (
     *("2026avx2", "faster", "avx2", "avx", "avx2use*", "blocksplusavx"),
-    *("*/aesenc-int", "*/optimized1600AVX2", "256x4x2", "neon", "aarch64", "*avx*"),
+    *("*/aesenc-int", "256x4x2", "neon", "aarch64", "*avx*"),
     *("little", "bits64", "portable4", "portable*", "useint*", "usexof", "unrollround"),
     *("oncore64bits", "optimized1600lcufull", "wflip", "inplace", "64x4", "simpler", "ref*"),
 )
