@@ -136,3 +136,28 @@ def test_a_call_may_declassify_as_much_as_mceliece_does(tmp_path):
     toy_kem.write(tmp_path / "crypto_kem" / "toy" / "ref", toy_kem.plain() | {"kem.c": kem})
     done = kemrig("test", "toy", "-p", "native", "--check", "constant-time", cwd=tmp_path)
     assert "passed: constant-time" in done.stdout
+
+
+@pytest.mark.parametrize("leaks", [False, True])
+def test_a_full_tape_leaves_no_verdict_and_hides_no_other_leak(tmp_path, leaks):
+    retries = """static unsigned char filler[4 << 20];
+    crypto_declassify(filler, sizeof filler);
+    for (int i = 0; i < 32; i++) {
+        unsigned char retry = sk[i] & 1;
+        crypto_declassify(&retry, sizeof retry);
+        if (retry) seen = 0;
+    }
+    digest(pk, sk);"""
+    kem = toy_kem.KEM.replace("digest(pk, sk);", retries, 1)
+    if leaks:
+        branches = "for (int i = 0; i < 32; i++) if (message[i] & 1) seen = 0;"
+        kem = kem.replace("mask(ct, message, pk);", f"mask(ct, message, pk); {branches}")
+    kem = f'#include "crypto_declassify.h"\nstatic volatile int seen;\n{kem}'
+    toy_kem.write(tmp_path / "crypto_kem" / "toy" / "ref", toy_kem.plain() | {"kem.c": kem})
+    arguments = ("test", "toy", "-p", "native", "--check", "constant-time")
+    done = kemrig(*arguments, cwd=tmp_path, status=1)
+    if leaks:
+        assert "a branch depends on a secret, in crypto_kem_enc" in done.stdout
+    else:
+        assert "skipped constant-time: keypair declassifies more than the 4,194,304" in done.stdout
+        assert "0 failed" in done.stdout

@@ -33,6 +33,7 @@ static void record_call(int status)
     record_number("status", status);
     record_number("overrun", (int64_t)overrun_buffers());
     record_draws();
+    record_tape();
     record_heap();
 }
 

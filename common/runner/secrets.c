@@ -80,6 +80,12 @@ void kemrig_declassify(void *value, size_t length)
     }
 }
 
+void record_tape(void)
+{
+    if (tape.active && tape.used == TAPE_BYTES)
+        record_number("tape_full", TAPE_BYTES);
+}
+
 /* declassify record|replay: applies to the next call. */
 void command_declassify(void)
 {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kemrig import emulator
 from kemrig.building.build import build
 from kemrig.checks.cases import cases_of
-from kemrig.checks.secrets import comparable, indistinguishable, leak
+from kemrig.checks.secrets import comparable, judge_groups, leak
 from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.core.errors import BuildError
 from kemrig.emulator import Leak
@@ -35,17 +35,20 @@ def constant_time(subject: Subject) -> None:
     subject.require_unsanitized()
     runner, cases = _in_the_emulator(subject), cases_of(subject)
     found: list[_Found] = []
+    redraws: list[_Found] = []
     for case in cases.marked(subject, subject.seeds("constant-time", 1)[0]):
         allowance = cases.allowance(subject, case.operation)
         if allowance == "everything":
             continue
         own = _follow(subject, runner, case)
         if allowance == "one redraw" and [each.leak for each in own] == [Leak.BRANCH]:
-            _require_a_redraw(subject, runner, own[0])
+            redraws += own
         else:
             found += own
     if leaks := [each for each in found if each.leak in _WHAT]:
         raise Finding(_described(leaks))
+    for branch in redraws:  # after the leaks, for this may end without a verdict
+        _require_a_redraw(subject, runner, branch)
     if found:
         raise NotApplicable(f"the emulator cannot follow an instruction in {found[0].frames[0]}")
 
@@ -120,9 +123,10 @@ def _require_a_redraw(subject: Subject, runner: Runner, branch: _Found) -> None:
     subject.note(f"constant-time takes {name}'s one branch, in {where}, to be its redraw")
     if subject.cell.config.features:
         return  # traces are taken on a core that has no extensions
-    for cases in indistinguishable(subject):
+
+    def judge(cases: list[Case]) -> None:
         if cases[0].operation != branch.operation:
-            continue
+            return
         outcomes = call(runner, cases, observe="trace")
         digests = [outcome.span.digest for outcome in outcomes if outcome.span]
         first, *others = comparable(subject, outcomes)
@@ -130,3 +134,5 @@ def _require_a_redraw(subject: Subject, runner: Runner, branch: _Found) -> None:
             if digests[other] != digests[first]:
                 evidence = f"{cases[first]}, against {cases[other]}"
                 raise leak(_WHAT[Leak.BRANCH], where, evidence, branch.frames[1:])
+
+    judge_groups(subject, runner, judge)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kemrig.checks.binary import Binary
-from kemrig.checks.secrets import comparable, indistinguishable, leak
+from kemrig.checks.secrets import comparable, judge_groups, leak
 from kemrig.checks.stepping import DIVISION, first_difference
 from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.runner.calls import Case, add_case, outcomes_of
@@ -40,12 +40,15 @@ def divisions(subject: Subject) -> None:
     sites = list(_sites(subject.binary))
     if not sites:
         return
-    for cases in indistinguishable(subject):
+
+    def judge(cases: list[Case]) -> None:
         (first, expected), *others = _digests(subject, sites, cases)
         for other, digests in others:
             for site, a, b in zip(sites, expected, digests, strict=True):
                 if a != b:
                     raise _finding(subject, cases, site, f"{first}, against {other}")
+
+    judge_groups(subject, subject.runner, judge)
 
 
 def _finding(subject: Subject, cases: list[Case], site: _Site, evidence: str) -> Finding:

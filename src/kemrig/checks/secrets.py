@@ -1,11 +1,12 @@
 """Groups of calls that differ only in their secrets. Nothing observable may tell them apart."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from kemrig.checks.cases import cases_of
-from kemrig.checks.subject import Finding, Subject
-from kemrig.runner.calls import Case, Outcome
+from kemrig.checks.subject import Finding, NotApplicable, Subject
+from kemrig.runner.calls import Case, Outcome, call
+from kemrig.runner.protocol import Runner
 
 
 def chain(where: object, callers: Sequence[object]) -> str:
@@ -41,3 +42,25 @@ def indistinguishable(subject: Subject) -> list[list[Case]]:
         ]
         for group in cases_of(subject).secret_groups(subject)
     ]
+
+
+def judge_groups(subject: Subject, runner: Runner, judge: Callable[[list[Case]], None]) -> None:
+    """`judge` raises a Finding if it can tell a group's calls apart.
+
+    Once the tape is full, calls go on with their own declassified values, and may rightly differ.
+    That leaves no verdict on their group, but a leak in another group is still a failure.
+    """
+    unjudged = ""
+    for group in indistinguishable(subject):
+        try:
+            judge(group)
+        except Finding:
+            (recorded,) = call(runner, group[:1], watched=False)
+            if not recorded.tape_full:
+                raise
+            unjudged = (
+                f"{group[0].operation.name} declassifies more than the {recorded.tape_full:,} "
+                "bytes that can be replayed, so a difference between its calls may be no leak"
+            )
+    if unjudged:
+        raise NotApplicable(unjudged)

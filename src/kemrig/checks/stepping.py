@@ -7,7 +7,7 @@ takes AVX-512. It sees only what the tested secrets do: a branch on one rare val
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kemrig.checks.secrets import comparable, indistinguishable, leak
+from kemrig.checks.secrets import comparable, indistinguishable, judge_groups, leak
 from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.primitives.operations import Operation
 from kemrig.runner.calls import Case, add_case, call
@@ -48,9 +48,12 @@ def stepping(subject: Subject) -> None:
     subject.require_unsanitized()
     if subject.cell.platform.machine.system != "Linux":
         raise NotApplicable("x86-64 code is stepped only on Linux")
-    for cases in indistinguishable(subject):
+
+    def judge(cases: list[Case]) -> None:
         if difference := first_difference(subject, cases):
             raise difference.finding(subject)
+
+    judge_groups(subject, subject.runner, judge)
 
 
 def _comparable_cases(subject: Subject, group: Sequence[Case]) -> list[Case]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kemrig.building.compilers import ARMV7EM
-from kemrig.checks.secrets import indistinguishable
+from kemrig.checks.secrets import judge_groups
 from kemrig.checks.subject import Finding, Subject
-from kemrig.runner.calls import Outcome
+from kemrig.runner.calls import Case, Outcome
 
 
 def _numbered(prefix: str, count: int, size: int) -> dict[str, int]:
@@ -26,7 +26,8 @@ _REGISTERS = {
 def stack_wipe(subject: Subject) -> None:
     subject.promises("wipes-stack")
     subject.require_unsanitized()
-    for group in indistinguishable(subject):
+
+    def judge(group: list[Case]) -> None:
         pair = [
             replace(case, dump_stack=True, dump_registers=True) for case in (group[0], group[-1])
         ]
@@ -53,6 +54,8 @@ def stack_wipe(subject: Subject) -> None:
                 "registers there at the first call of a library function such as memset; wipe "
                 "deeper and without such calls, as DEFINE_WIPE in wipe.h does)"
             )
+
+    judge_groups(subject, subject.runner, judge)
 
 
 def _stack_residue(first: Outcome, second: Outcome) -> str | None:

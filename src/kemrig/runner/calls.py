@@ -46,6 +46,7 @@ class Outcome:
     heap_held: int | None
     span: "Span | None"
     registers: bytes = b""
+    tape_full: int = 0  # the size of the tape of declassified bytes, if the call filled it
 
     def __getitem__(self, name: str) -> bytes:
         return self.buffers[name]
@@ -131,4 +132,5 @@ def _outcome(case: Case, records: Iterator[Record], span: "Span | None") -> Outc
         heap_held=record.get("held"),
         span=span,
         registers=bytes.fromhex(next(records)["hex"]) if case.dump_registers else b"",
+        tape_full=record.get("tape_full", 0),
     )
