@@ -10,6 +10,7 @@ import toy_kem
 from sshd import needs_sshd, sshd, wait_until
 from support import KEMRIG, environment, kemrig, needs, speed_rows
 
+from kemrig.measuring.journal import Journal
 from kemrig.runs import store
 
 pytestmark = needs("gcc")
@@ -220,3 +221,13 @@ def test_loops_that_no_build_reads_do_no_harm(tmp_path):
     for name, target in {"loop": "loop", "here": ".", "up": "..", "NOTES": "nowhere"}.items():
         (mine / name).symlink_to(target)
     assert len(speed_rows("--impl", "toy=mine", *NATIVE, cwd=tmp_path)) == 3
+
+
+def test_a_run_stored_elsewhere_leaves_no_empty_results_folder(tmp_path):
+    for output in (tmp_path / "run.json", None):
+        journal = Journal(store.Source(), tmp_path / "results" / "any.partial")
+        assert journal.suspend(journal.run(complete=False, measurements=[]))
+        run = journal.run(complete=True, measurements=[])
+        place, _ = journal.finish(run, tmp_path / "results", output)
+        assert store.load(place).complete
+        assert (tmp_path / "results").exists() == (output is None)

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import logging
+import os
 import secrets
 import tempfile
 import threading
@@ -35,6 +36,7 @@ class Journal:
         self.earlier: list[Measurement] = []  # left by an interrupted run
         self._turn = threading.Lock()
         self._warned = False
+        self._makes_its_folder = path is not None and not os.path.lexists(path.parent)
 
     def add(self, measurement: Measurement) -> None:
         with self._turn:
@@ -94,6 +96,8 @@ class Journal:
             if self.path and run.complete:
                 with contextlib.suppress(OSError):
                     self.path.unlink()
+                    if self._makes_its_folder:
+                        self.path.parent.rmdir()  # which fails unless it is empty
             return place, refusals
         return None, refusals
 
