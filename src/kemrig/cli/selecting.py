@@ -31,7 +31,8 @@ Timeout = Annotated[
         min=LEAST_SECONDS,
         max=MOST_SECONDS,
         metavar="S",
-        help="Seconds before a run counts as hung.",
+        help="Seconds allowed to each call on emu-a72 and emu-m4, to each job of calls "
+        "elsewhere, and to waiting for another kemrig.",
     ),
 ]
 
