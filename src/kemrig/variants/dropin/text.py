@@ -1,5 +1,6 @@
-"""Reads just enough C and assembly to tell what a file includes, defines and calls.
+"""Reads just enough C and assembly to find a drop-in's hash functions, and where they start.
 
+The compiler gives no positions in the text. For all else, survey.py asks the compiler.
 Comments and dead blocks become spaces, so that a position means the same in every view of a file.
 """
 
@@ -18,12 +19,8 @@ _NEVER_DEFINED = {"__cplusplus", "_MSC_VER", "_WIN32", "__APPLE__"}
 
 
 def read(path: Path) -> str:
-    """Whatever the encoding, `encode` gives the same bytes back."""
+    """Whatever the encoding, no byte is lost."""
     return path.read_bytes().decode(errors="surrogateescape")
-
-
-def encode(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
 
 
 def macros_in(text: str) -> set[str]:
@@ -46,8 +43,8 @@ def _holds(directive: str, condition: str, macros: Set[str]) -> bool | None:
     return directive == "ifndef"
 
 
-def _blocks(text: str, macros: Set[str]) -> Iterator[tuple[str, bool | None]]:
-    """The text in pieces, each with whether it is compiled."""
+def _blocks(text: str, macros: Set[str]) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it may be compiled."""
     branches: list[list[bool | None]] = []  # the conditions so far, of each open #if
     position = 0
     for match in _DIRECTIVE.finditer(text):
@@ -56,7 +53,7 @@ def _blocks(text: str, macros: Set[str]) -> Iterator[tuple[str, bool | None]]:
             continue
         states = [None if c is None else not c for group in branches for c in group[:-1]]
         states += [group[-1] for group in branches]
-        yield text[position : match.end()], False not in states and (all(states) or None)
+        yield text[position : match.end()], False not in states
         position = match.end()
         guard = re.compile(rf"\s*#\s*define\s+{re.escape(condition.strip())}\b")
         if directive.startswith("if"):
@@ -84,11 +81,9 @@ class File:
         self.path = path
         self.text = read(path)
         bare = _COMMENT_OR_STRING.sub(lambda match: match[1] or _blank(match), self.text)
-        blocks = list(_blocks(bare, macros))
-        self.live = "".join(" " * len(text) if state is False else text for text, state in blocks)
-        self.certain = "".join(text for text, state in blocks if state)
+        blocks = _blocks(bare, macros)
+        self.live = "".join(text if is_live else " " * len(text) for text, is_live in blocks)
         self.includes: list[str] = _INCLUDE.findall(self.live)
-        self.certain_includes: list[str] = _INCLUDE.findall(self.certain)
         self.is_assembly = path.suffix in (".s", ".S")
 
     @cached_property
