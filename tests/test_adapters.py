@@ -189,3 +189,22 @@ def test_vector_code_that_is_built_is_not_noted(workspace):
 def test_list_takes_schemes(workspace):
     assert kemrig("list", "toy", cwd=workspace).stdout.split() == ["toy", "ref"]
     assert "did you mean 'toy'" in kemrig("list", "tyo", cwd=workspace, status=2).stderr
+
+
+def test_a_macro_in_cflags_bears_on_the_names_and_the_sources(workspace):
+    def renamed(text):
+        return text.replace("crypto_kem_", "other_crypto_kem_")
+
+    def either(text):
+        return f"#ifdef OTHER\n{renamed(text)}\n#else\n{text}\n#endif\n"
+
+    digest = digest_by("fips202.h", "shake128(out, 32, in, 32);")
+    files = {
+        "api.h": toy_kem.SIZES + either(toy_kem.DECLARATIONS),
+        "kem.c": either(toy_kem.KEM),
+        "digest.c": f"#ifndef OTHER\n{digest}#endif\n",
+        "program.c": f"{digest}int main(void) {{ return 0; }}\n",  # built only if it is called
+    }
+    write(workspace / "crypto_kem" / "toy" / "theirs", files)
+    selected = ("toy", "--variant", "theirs", "-p", "native", "--cflags=-D OTHER")
+    assert "2 passed, 0 failed" in kemrig("test", *selected, *AGREES, cwd=workspace).stdout

@@ -63,7 +63,8 @@ def planned(
     The same variants are selected from each checkout `beside` the workspace, to share its
     platforms."""
     catalogs = {
-        each: Catalog(each, selection.impls, selection.primitives) for each in (workspace, *beside)
+        each: Catalog(each, selection.impls, selection.primitives, selection.cflags)
+        for each in (workspace, *beside)
     }
     entries = {catalog: selected_entries(catalog, selection) for catalog in catalogs.values()}
     with planned_for(workspace, selection, entries, timing) as plan:

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 REFERENCE_NAMES = ("ref", "clean", "opt-ct", "opt")
 _LIBRARY_VERSION = re.compile(r"(?<=\.so)(\.\d+)+$")
+_MACRO_FLAG = re.compile(r"(?<!\S)(-[DU])\s*(\S+)")
 
 
 @dataclass(frozen=True)
@@ -118,10 +119,15 @@ class Catalog:
     """
 
     def __init__(
-        self, workspace: Workspace, impls: Iterable[str] = (), primitives: str = ""
+        self,
+        workspace: Workspace,
+        impls: Iterable[str] = (),
+        primitives: str = "",
+        cflags: str = "",
     ) -> None:
         self.workspace = workspace
         self._primitives = primitives
+        self._macro_flags = [option + macro for option, macro in _MACRO_FLAG.findall(cflags)]
         found = {(e.scheme, e.name): e for e in _entries_in(workspace.tree, workspace.tree)}
         self._checked_out: list[Entry] = []
         if checkout := checkout_at(workspace.root):
@@ -224,6 +230,7 @@ class Catalog:
                 cache=self.workspace.build / "surveys",
                 mirrors=build_tree / "external",
                 primitives=self._primitives,
+                macro_flags=self._macro_flags,
             )
             linked = dropin.mirror_of(request).write(request.mirrors, name, entry.scheme)
         point(linked.parent / "scheme.mk", scheme_file)

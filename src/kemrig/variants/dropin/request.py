@@ -1,6 +1,6 @@
 """What a layout is asked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,3 +13,4 @@ class Request:
     cache: Path  # a directory for what is slow to find out
     mirrors: Path  # the build tree's directory of mirrors, for one that several variants share
     primitives: str = ""  # as --primitives asks: own or kemrig; empty leaves it to the layout
+    macro_flags: Sequence[str] = ()  # the -D and -U options of --cflags, each one word

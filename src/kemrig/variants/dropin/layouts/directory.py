@@ -148,7 +148,7 @@ def _question(
     glue = [f"include/{name}" for name in offered.supplied if name.endswith((".c", ".S"))]
     glue = [place for place in glue if isinstance(mirror.entries.get(Path(place)), str)]
     return Question(
-        flags=flags,
+        flags=[*request.macro_flags, *flags],
         root=str(offer.root),
         named=[*places(list(offered.sources)), *glue],
         own=places(own),
