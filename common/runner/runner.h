@@ -54,7 +54,7 @@ void record_draws(void);
 void mark_secret(void *bytes, size_t length);
 void mark_public(void *bytes, size_t length);
 void command_declassify(void);
-void record_tape(void); /* whether the call declassified more than can be replayed */
+void record_tape(void);   /* whether the call declassified more than can be replayed */
 void kemrig_origin(void); /* the command origin */
 
 /* divisions.c */
