@@ -4,6 +4,7 @@ Make cannot handle spaces in paths, and an installed package is read-only. So Ma
 build tree, a directory of links with plain names, and sees only relative paths.
 """
 
+import contextlib
 import hashlib
 import os
 import re
@@ -15,6 +16,8 @@ from kemrig.core.errors import UsageError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 TREE = _PACKAGE / "tree" if (_PACKAGE / "tree").is_dir() else _PACKAGE.parents[1]
+
+_BUILD_FOLDERS = ("images", "locks", "make", "profiles", ".revisions", "surveys", "tree", "tree-*")
 
 
 def plain_name(name: str) -> str:
@@ -49,6 +52,17 @@ def point(link: Path, target: Path) -> None:
     draft.replace(link)
 
 
+def _hide_from_git(build: Path) -> None:
+    """Where the user keeps files of their own in it, only kemrig's folders are hidden."""
+    build.mkdir(parents=True, exist_ok=True)
+    ours = {path for pattern in _BUILD_FOLDERS for path in build.glob(pattern)}
+    patterns = ["*"]
+    if set(build.iterdir()) - ours:
+        patterns = [f"/{name}" for name in (".gitignore", *_BUILD_FOLDERS)]
+    with contextlib.suppress(FileExistsError), (build / ".gitignore").open("x") as file:
+        file.writelines(f"{pattern}\n" for pattern in patterns)
+
+
 class Workspace:
     """A user's directory, and the C tree that its variants are built with."""
 
@@ -66,6 +80,7 @@ class Workspace:
         if self.tree != TREE:
             build_tree = self.build / f"tree-{short_digest(self.tree)}"
         try:
+            _hide_from_git(self.build)
             schemes = [path.name for path in self.tree.glob("crypto_*")]  # one for each primitive
             for name in ("common", "families", "mk", *schemes):
                 point(build_tree / name, self.tree / name)
