@@ -58,15 +58,16 @@ def test_an_error_of_one_in_decryption_is_found(tmp_path, scheme):
     assert re.search(r"verdicts at the edge of failure are wrong; ref gets that one right", output)
 
 
-def edited_pqclean(tmp_path, file, old, new):
+def edited_pqclean(tmp_path, file, old, new, implementation="clean"):
     try:
-        clean = shutil.copytree(pqclean.directory("ml-kem-768"), tmp_path / "edited")
+        original = pqclean.directory("ml-kem-768", implementation)
     except pqclean.Unavailable as error:
         pytest.skip(error.cause)
-    text = (clean / file).read_text()
+    copy = shutil.copytree(original, tmp_path / "edited")
+    text = (copy / file).read_text()
     assert text.count(old) == 1
-    (clean / file).write_text(text.replace(old, new))
-    return "--impl", f"ml-kem-768={clean}", "--variant", "edited"
+    (copy / file).write_text(text.replace(old, new))
+    return "--impl", f"ml-kem-768={copy}", "--variant", "edited"
 
 
 def test_a_lost_low_bit_in_a_drop_in_is_found(tmp_path):
@@ -75,6 +76,21 @@ def test_a_lost_low_bit_in_a_drop_in_is_found(tmp_path):
     selection = edited_pqclean(tmp_path, "indcpa.c", last, noise + last)
     assert "rejects a valid ciphertext" in run("edge-keys", *selection, status=1)
     assert "enc makes no modulus check" in run("key-checks", *selection)
+
+
+@pytest.mark.parametrize(
+    ("mend", "status", "wanted"),
+    [
+        ("", 1, "rejects a valid ciphertext"),
+        ("for (i = 0; i < 256; i++) if (v[i] == -2497) v[i] = 832;", 0, "passed: edge-keys"),
+    ],
+    ids=["as-shipped", "mended"],
+)
+def test_pqclean_s_aarch64_code_misrounds_one_value(tmp_path, mend, status, wanted):
+    last = "poly_tomsg(m, v);"
+    selection = edited_pqclean(tmp_path, "indcpa.c", last, mend + last, "aarch64")
+    options = ("-p", "emu-a72", "-o", "O1", "--check", "edge-keys")
+    assert wanted in kemrig("test", *selection, *options, status=status).stdout
 
 
 def test_a_modulus_check_of_the_first_polynomial_is_found(tmp_path):
