@@ -12,11 +12,23 @@ from kemrig.api import frames
 from kemrig.api.calls import Paths, StrPath, as_path, as_paths, as_workspace, public_call
 from kemrig.api.formats import FORMATS, PLOT_FORMATS
 from kemrig.core.errors import UsageError, unknown_name
-from kemrig.reporting import changes, contents, latex, outputs, page, pqm4, text, tidy
+from kemrig.reporting import (
+    changes,
+    contents,
+    latex,
+    matrix,
+    outputs,
+    page,
+    pqm4,
+    shards,
+    text,
+    tidy,
+)
 from kemrig.reporting.cited import read as read_cited
-from kemrig.reporting.rows import Collection, Row, in_reading_order
+from kemrig.reporting.rows import Collection, History, Row, in_reading_order
 from kemrig.runs import compare as comparing
 from kemrig.runs import store
+from kemrig.runs.joining import Joined
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -135,35 +147,48 @@ def report(
             outputs.check_directory(as_path(plots))
             plot_formats = PLOT_FORMATS
 
-        rows, drawings = _contents(paths, cited_files, plot_formats)
+        quoted = read_cited(cited_files)
+        joined = Joined(map(store.load, paths))
+        collection = Collection(joined, with_history=bool(plot_formats) or format in ("md", "tex"))
+        lacking = joined.lacking()
+        for sentence in shards.sentences(lacking):
+            log.warning("%s %s", sentence, shards.ADVICE)
+        if not (rows := in_reading_order([*collection.rows(), *quoted])):
+            raise UsageError("these runs hold no figures", "make one with `kemrig bench`")
+
+        drawings = _drawn(rows, collection.history, plot_formats)
         if plots:
             _write_plots(drawings, as_path(plots), inputs)
-        rendered = _rendered(format, rows, drawings)
+        rendered = _rendered(format, rows, collection, lacking, drawings)
         if output:
             outputs.write(as_path(output), f"{rendered}\n".encode(errors="replace"), inputs)
     return rendered
 
 
-def _contents(
-    runs: list[Path], cited_files: list[Path], plot_formats: Sequence[str]
-) -> tuple[Sequence[Row], "Sequence[Plot]"]:
-    quoted = read_cited(cited_files)
-    collection = Collection(map(store.load, runs), with_history=bool(plot_formats))
-    if not (rows := in_reading_order([*collection.rows(), *quoted])):
-        raise UsageError("these runs hold no figures", "make one with `kemrig bench`")
-    if not plot_formats:
-        return rows, []
+def _drawn(rows: Sequence[Row], history: History, formats: Sequence[str]) -> "Sequence[Plot]":
+    if not formats:
+        return []
     from kemrig.reporting.plots import drawn  # slow to import
 
     with _drawing:
-        return rows, drawn(rows, collection.history, plot_formats)
+        return drawn(rows, history, formats)
 
 
-def _rendered(form: str, rows: Sequence[Row], plots: "Sequence[Plot]") -> str:
-    plain = {"csv": tidy.csv, "pqm4-md": pqm4.as_markdown, "pqm4-csv": pqm4.as_csv}
-    if form in plain:
-        return plain[form](rows)
-    sections = contents.sections(rows)
+def _rendered(
+    form: str,
+    rows: Sequence[Row],
+    collection: Collection,
+    lacking: shards.Lacking,
+    plots: "Sequence[Plot]",
+) -> str:
+    failures = collection.failures()
+    if form == "csv":
+        return tidy.csv(rows, matrix.failed_cells(rows, failures))
+    if form.startswith("pqm4"):
+        remarks = [*shards.sentences(lacking), *matrix.sentences(rows, failures)]
+        layout = pqm4.as_csv if form == "pqm4-csv" else pqm4.as_markdown
+        return layout(rows, remarks)
+    sections = contents.sections(rows, failures, collection.history, lacking)
     if form == "html":
         return page.html(sections, plots)
     return latex.document(sections) if form == "tex" else text.markdown(sections)

@@ -14,6 +14,7 @@ from kemrig.measuring.bench import Request, measure
 from kemrig.measuring.journal import Journal, resumable
 from kemrig.measuring.sampling import Policy
 from kemrig.plan import Selection, planned
+from kemrig.plan.shards import Shard
 from kemrig.runs.store import Run, Source
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def speed(
     *,
     iterations: int | None = None,
     kernels: bool = False,
+    matrix: bool = False,
     counter: str = "auto",
     budget: float = 20,
     keep_throttled: bool = False,
@@ -42,7 +44,9 @@ def speed(
     """Time variants, as `kemrig speed` does, and return a row for each figure."""
     with public_call():
         request = timing_request(counter, budget, timeout, iterations, keep_throttled)
-        measured = run_speed(*selected(schemes, select), replace(request, every_kernel=kernels))
+        workspace, selection = selected(schemes, select)
+        selection = replace(selection, matrix=matrix)
+        measured = run_speed(workspace, selection, replace(request, every_kernel=kernels))
     return concluded(frames.figures([(measured.run, None)]), measured.errors)
 
 
@@ -56,6 +60,8 @@ def bench(
     hashing: bool = True,
     size: bool = True,
     fresh: bool = False,
+    matrix: bool = False,
+    shard: str = "1/1",
     counter: str = "auto",
     budget: float = 20,
     keep_throttled: bool = False,
@@ -68,7 +74,9 @@ def bench(
         request = timing_request(counter, budget, timeout, iterations, keep_throttled)
         request = replace(request, speed=speed, stack=stack, hashing=hashing, size=size)
         path = as_path(output) if output else None
-        measured = run_bench(*selected(schemes, select), request, path, fresh)
+        workspace, selection = selected(schemes, select)
+        selection = replace(selection, matrix=matrix)
+        measured = run_bench(workspace, selection, request, path, fresh, Shard.parse(shard))
     return concluded(frames.figures([(measured.run, measured.path)]), measured.errors)
 
 
@@ -92,16 +100,22 @@ def run_speed(workspace: Workspace, selection: Selection, request: Request) -> M
 
 
 def run_bench(
-    workspace: Workspace, selection: Selection, request: Request, output: Path | None, fresh: bool
+    workspace: Workspace,
+    selection: Selection,
+    request: Request,
+    output: Path | None,
+    fresh: bool,
+    shard: Shard,
 ) -> Measured:
     if output and output.exists():
         raise UsageError(f"{output} exists, and runs are never overwritten", "choose another name")
     request = replace(request, every_kernel=True)
     with (
         planned(workspace, selection, timing=True) as plan,
-        resumable(workspace, (selection, request), fresh) as journal,
+        resumable(workspace, (selection, request, shard), fresh) as journal,
     ):
-        run, shortfall = measure(plan, request, journal)
+        journal.shard = shard.record(plan.cells)
+        run, shortfall = measure(plan.narrowed(shard), request, journal)
         if not run.complete and (run.measurements or journal.earlier) and journal.suspend(run):
             return Measured(run, shortfall.errors, journal.path, resumable=True)
         # Even without a figure, compare and report need to learn of a variant that broke.

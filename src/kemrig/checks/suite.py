@@ -28,13 +28,13 @@ from kemrig.core.errors import (
     DoesNotFit,
     KemrigError,
     TargetError,
-    UsageError,
     unknown_name,
     wholly_skipped,
 )
 from kemrig.core.values import Config, Variant
 from kemrig.emulator.coverage import Coverage
 from kemrig.plan import Cell, Plan, obstacle
+from kemrig.plan.shards import Shard
 from kemrig.platforms.base import Platform
 from kemrig.platforms.cortex_m.base import EmulatedM4
 from kemrig.platforms.emulated import EmulatedA72, Qemu
@@ -69,9 +69,7 @@ class Options:
         for name in self.checks:
             if name not in CHECK_NAMES:
                 raise unknown_name("check", name, CHECK_NAMES)
-        shard = re.fullmatch(r"(\d{1,9})/(\d{1,9})", self.shard)
-        if not (shard and 1 <= int(shard[1]) <= int(shard[2])):
-            raise UsageError(f"--shard {self.shard} is not K/N", "write 1/4 to 4/4 for four parts")
+        Shard.parse(self.shard)
 
 
 def _sanitized(cell: Cell) -> Cell:
@@ -125,8 +123,8 @@ class Suite:
         self._waivers = {
             cell.variant: {**waivers.of_variant(cell.variant), **options.waive} for cell in cells
         }
-        part, parts = map(int, options.shard.split("/"))
-        self.cells = cells[part - 1 :: parts]
+        self._shard = Shard.parse(options.shard)
+        self.cells = self._shard.of(cells)
         self._references: dict[Variant, Reference] = {}
         self._turns = {cell.variant.scheme: threading.Lock() for cell in cells}
         self._locked: dict[Platform, Locked] = {}  # waited for once, in vain
@@ -156,9 +154,7 @@ class Suite:
         """All that fails the run besides a failed check."""
         errors = [*self.plan.errors, *self._locked.values(), *self._vectors.errors()]
         if self.plan.cells and not self.cells:
-            shard = self.options.shard
-            cause = f"--shard {shard} is empty: the selection has fewer builds than parts"
-            errors.append(UsageError(cause, "use fewer parts, or select more"))
+            errors.append(self._shard.empty())
         errors += self.plan.wholly_dropped([result.cell for result in results if result.dropped])
         verdicts = [verdict for result in results for verdict in result.verdicts]
         for name in self.options.checks:

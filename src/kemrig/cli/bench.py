@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from kemrig.cli import console
-from kemrig.cli.selecting import Timeout, selecting
+from kemrig.cli.selecting import Matrix, ShardOption, Timeout, selecting
 from kemrig.core.values import LEAST_SECONDS, MOST_ITERATIONS, MOST_SECONDS
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def speed(
     iterations: Iterations = None,
     as_json: Annotated[bool, Option("--json", help="Print rows as JSON.")] = False,
     kernels: Annotated[bool, Option("--kernels", help="Time every kernel and stage too.")] = False,
+    matrix: Matrix = False,
     counter: Counter = "auto",
     budget: Budget = 20,
     keep_throttled: KeepThrottled = False,
@@ -58,12 +59,18 @@ def speed(
     from kemrig.reporting.rows import Collection
 
     request = timing_request(counter, budget, timeout, iterations, keep_throttled)
+    selection = replace(selection, matrix=matrix)
     measured = run_speed(Workspace(), selection, replace(request, every_kernel=kernels))
     run = measured.run
     if as_json:
         console.result(json.dumps(tidy.json_rows(run), indent=1))
     elif run.measurements:
-        console.result(text.terminal(contents.speed_tables(Collection([run]).rows())))
+        collection = Collection([run])
+        if matrix:
+            tables = contents.matrix_tables(collection.rows(), collection.failures())
+        else:
+            tables = contents.speed_tables(collection.rows())
+        console.result(text.terminal(tables))
     console.conclude(run.skips, measured.errors)
 
 
@@ -79,6 +86,8 @@ def bench(
     nohashing: Annotated[bool, Option("--nohashing", help="Leave out the shares.")] = False,
     nosize: Annotated[bool, Option("--nosize", help="Leave out the code size.")] = False,
     fresh: Annotated[bool, Option("--fresh", help="Do not resume an interrupted run.")] = False,
+    matrix: Matrix = False,
+    shard: ShardOption = "1/1",
     counter: Counter = "auto",
     budget: Budget = 20,
     keep_throttled: KeepThrottled = False,
@@ -87,6 +96,7 @@ def bench(
     """Measure everything, store the run under results/, and print it as Markdown."""
     from kemrig.api.timing import run_bench, timing_request
     from kemrig.core.workspace import Workspace
+    from kemrig.plan.shards import Shard
     from kemrig.reporting import contents, text
     from kemrig.reporting.rows import Collection
 
@@ -94,12 +104,14 @@ def bench(
     request = replace(
         request, speed=not nospeed, stack=not nostack, hashing=not nohashing, size=not nosize
     )
-    measured = run_bench(Workspace(), selection, request, output, fresh)
+    selection = replace(selection, matrix=matrix)
+    measured = run_bench(Workspace(), selection, request, output, fresh, Shard.parse(shard))
     run = measured.run
     if measured.resumable:
         console.say(f"unfinished: kept in {measured.path}, and the same command resumes it")
     elif measured.path:
         console.say(f"stored {measured.path}")
     if run.measurements:
-        console.result(text.markdown(contents.sections(Collection([run]).rows())))
+        collection = Collection([run])
+        console.result(text.markdown(contents.sections(collection.rows(), collection.failures())))
     console.conclude(run.skips, measured.errors)

@@ -25,6 +25,10 @@ Primitives = Annotated[
 ]
 BuildOnBoard = Annotated[bool, Option("--build-on-board", help="Use the board's own compiler.")]
 Uart = Annotated[str, Option("-u", "--uart", metavar="PORT", help="A flashed board's serial port.")]
+Matrix = Annotated[
+    bool, Option("--matrix", help="Every compiler found, at O0, O2, O3, Os and with LTO.")
+]
+ShardOption = Annotated[str, Option("--shard", metavar="K/N", help="Only the Kth of N parts.")]
 Timeout = Annotated[
     float,
     Option(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from kemrig.cli import console
-from kemrig.cli.selecting import Names, Timeout, selecting
+from kemrig.cli.selecting import Matrix, Names, ShardOption, Timeout, selecting
 
 if TYPE_CHECKING:
     from kemrig.api.testing import Tested
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 @selecting
 def test(
     selection: "Selection",
-    matrix: Annotated[
-        bool, Option("--matrix", help="Every compiler found, at O0, O2, O3, Os and with LTO.")
-    ] = False,
+    matrix: Matrix = False,
     deep: Annotated[
         bool, Option("--deep", help="100 known answers, every ciphertext byte, more operands.")
     ] = False,
@@ -35,7 +33,7 @@ def test(
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Of every random input.")] = 1,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
-    shard: Annotated[str, Option(metavar="K/N", help="Only the Kth of N parts.")] = "1/1",
+    shard: ShardOption = "1/1",
     fail_fast: Annotated[
         bool, Option("--fail-fast", help="Stop each build's checks at its first failure.")
     ] = False,

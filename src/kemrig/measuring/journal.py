@@ -18,7 +18,7 @@ from kemrig.core import git
 from kemrig.core.errors import KemrigError
 from kemrig.core.workspace import Workspace, short_digest, write_atomically
 from kemrig.runs import store
-from kemrig.runs.store import Measurement, Run, Source
+from kemrig.runs.store import Measurement, Part, Run, Source
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ class Journal:
     def __init__(self, source: Source, path: Path | None = None) -> None:
         self.source = source
         self.path = path
+        self.shard: Part | None = None
         self.started = datetime.now(UTC).replace(microsecond=0)
         self.measurements: list[Measurement] = []
         self.earlier: list[Measurement] = []  # left by an interrupted run
@@ -69,7 +70,7 @@ class Journal:
     def run(self, **fields: object) -> Run:
         version = importlib.metadata.version("kemrig")
         known = {"kemrig": version, "started": self.started, "source": self.source}
-        return Run.model_validate(known | fields)
+        return Run.model_validate(known | {"shard": self.shard} | fields)
 
     def suspend(self, run: Run) -> bool:
         """Leave an unfinished run for the same command to resume. Returns whether that worked."""

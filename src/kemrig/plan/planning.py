@@ -16,6 +16,7 @@ from kemrig.plan.assemblers import with_gcc_where_needed
 from kemrig.plan.cells import Cell, Skip, obstacle, platform_failure
 from kemrig.plan.given import require_buildable, require_readable
 from kemrig.plan.selection import Selection, selected_builds, selected_configs, selected_entries
+from kemrig.plan.shards import Shard
 from kemrig.platforms.base import Platform
 from kemrig.platforms.ssh.board import BuildingBoard
 from kemrig.runs.store import Gap
@@ -35,6 +36,14 @@ class Plan:
     errors: tuple[KemrigError, ...]  # each costs only its own cells
     failed: tuple[Gap, ...]  # what those errors cost
     unreached: tuple[str, ...]  # the platforms that did not open
+    elsewhere: tuple[Cell, ...] = ()  # the cells of the other shards
+
+    def narrowed(self, shard: Shard) -> "Plan":
+        cells = shard.of(self.cells)
+        if self.cells and not cells:
+            raise shard.empty()
+        others = tuple(cell for cell in self.cells if cell not in cells)
+        return replace(self, cells=tuple(cells), elsewhere=others)
 
     @property
     def named(self) -> set[str]:
@@ -46,7 +55,7 @@ class Plan:
 
     def wholly_dropped(self, dropped: Sequence[Cell]) -> list[KemrigError]:
         """What was asked for by name, and was too large wherever it was planned."""
-        kept = [cell for cell in self.cells if cell not in dropped]
+        kept = [cell for cell in self.cells + self.elsewhere if cell not in dropped]
         lost = _names(dropped) - _names(kept)
         return _unmet(self.named & lost, "try -o size, or -p emu-m4")
 

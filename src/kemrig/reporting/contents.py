@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from kemrig.reporting import rankings, sizes, timings
-from kemrig.reporting.rows import Row
+from kemrig.reporting import history, matrix, rankings, shards, sizes, timings
+from kemrig.reporting.rows import History, Row
 from kemrig.reporting.table import Section, Table, by_scheme
 from kemrig.runs.grouping import grouped
+from kemrig.runs.store import Gap
 
 _CONTENTS = (
     (
@@ -58,17 +59,35 @@ _CONTENTS = (
 )
 
 
-def sections(rows: Sequence[Row]) -> list[Section]:
+def sections(
+    rows: Sequence[Row],
+    failures: Sequence[Gap] = (),
+    past: History | None = None,
+    lacking: shards.Lacking | None = None,
+) -> list[Section]:
     every = []
+    if lacking:
+        explanation = f"These tables lack some builds, which may be the best. {shards.ADVICE}"
+        every.append(Section("Missing shards", explanation, list(shards.tables(lacking))))
     for primitive, own in grouped(rows, lambda row: row.primitive).items():
         ranked_by = " plus ".join(primitive.ranked_by)
-        for title, text, tables in _CONTENTS:
+        for title, text, tables in (
+            ("Compilers", matrix.EXPLANATION, matrix.tables(own, failures)),
+            *((title, text, make(own)) for title, text, make in _CONTENTS),
+            ("History", history.EXPLANATION, history.tables(own, past or {})),
+        ):
             explanation = text.format(ranked_by=ranked_by)
-            every.append(Section(title, explanation, list(tables(own)), primitive))
+            every.append(Section(title, explanation, list(tables), primitive))
         explanation = "With each scheme's NIST security level."
         of_sizes = list(sizes.buffers(primitive, own))
         every.append(Section(primitive.sizes_heading, explanation, of_sizes, primitive))
     return [section for section in every if section.tables]
+
+
+def matrix_tables(rows: Sequence[Row], failures: Sequence[Gap]) -> list[Table]:
+    """What `kemrig speed --matrix` prints."""
+    builds = matrix.tables(rows, failures, least=1)
+    return [*builds, *timings.kernels(rows), *timings.stages(rows)]
 
 
 def speed_tables(rows: Sequence[Row]) -> list[Table]:

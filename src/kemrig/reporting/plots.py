@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from kemrig.core.workspace import plain_name
 from kemrig.reporting import canvas
 from kemrig.reporting.canvas import CHARACTER, COLOURS, GREY, MARKERS, ROW_HEIGHT
-from kemrig.reporting.rows import HELPERS, History, Row, fastest, operation_names
+from kemrig.reporting.rows import HELPERS, History, Row, fastest, in_commit_order, operation_names
 from kemrig.reporting.table import STALE, Legend, by_place, condition, flagged, printable
 from kemrig.runs.grouping import grouped
 
@@ -161,11 +161,11 @@ def _compilers(builds: Sequence[Sequence[Row]]) -> Figure:
 def _history(rows: Sequence[Row], history: History) -> Figure:
     """The variants that changed most are named; the others are grey."""
     series = {row: history[row.identity] for row in rows}
-    revisions = sorted({revision for points in series.values() for revision in points})
+    revisions = in_commit_order({row.identity: points for row, points in series.items()})
     position = {revision: x for x, revision in enumerate(revisions)}
     names, curves = operation_names(rows), {}
     for row, points in series.items():
-        order = sorted(points)
+        order = sorted(points, key=position.__getitem__)
         values = np.array([[points[r].medians.get(n) or np.nan for n in names] for r in order])
         curves[row] = [position[revision] for revision in order], values / values[-1]
     ranked = sorted(rows, key=lambda row: -np.nanmax(abs(np.log(curves[row][1]))))

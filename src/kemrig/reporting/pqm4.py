@@ -116,7 +116,9 @@ def _other_memory(legend: Legend) -> Iterator[str]:
             yield f"{title} in bytes ({' or '.join(orders)}): {'; '.join(entries)}."
 
 
-def _evaluations(rows: Sequence[Row], as_csv: bool) -> Iterator[_Evaluation]:
+def _evaluations(
+    rows: Sequence[Row], remarks: Sequence[str], as_csv: bool
+) -> Iterator[_Evaluation]:
     """The headings hold the unit, so the whole layout is repeated for each unit."""
     own = [row for row in rows if not row.cited]
     several = len({row.setup for row in own}) > 1
@@ -129,12 +131,15 @@ def _evaluations(rows: Sequence[Row], as_csv: bool) -> Iterator[_Evaluation]:
             for row in legend.rows:
                 labels = map(escape, _labels(row, kind, legend, several))
                 tables[row.primitive.pqm4_heading].append([*labels, *_values(row, kind, as_csv)])
-            yield _Evaluation(f"{name} Evaluation", escape(_provenance(legend, kind)), tables)
+            provenance = _provenance(legend, kind)
+            if kind == "operation":
+                provenance = " ".join([provenance, *remarks])
+            yield _Evaluation(f"{name} Evaluation", escape(provenance), tables)
 
 
-def as_csv(rows: Sequence[Row]) -> str:
+def as_csv(rows: Sequence[Row], remarks: Sequence[str] = ()) -> str:
     lines = []
-    for evaluation in _evaluations(rows, as_csv=True):
+    for evaluation in _evaluations(rows, remarks, as_csv=True):
         # Without commas, so that splitting a line at them still gives the fields.
         lines.append([evaluation.name, evaluation.provenance.replace(",", "")])
         for family, table in evaluation.tables.items():
@@ -145,9 +150,9 @@ def as_csv(rows: Sequence[Row]) -> str:
     return stream.getvalue().removesuffix("\n")
 
 
-def as_markdown(rows: Sequence[Row]) -> str:
+def as_markdown(rows: Sequence[Row], remarks: Sequence[str] = ()) -> str:
     lines: list[str] = []
-    for evaluation in _evaluations(rows, as_csv=False):
+    for evaluation in _evaluations(rows, remarks, as_csv=False):
         lines += filter(None, [f"# {evaluation.name}", evaluation.provenance])
         for family, (headings, *body) in evaluation.tables.items():
             rule = ["-" * len(heading) for heading in headings]

@@ -174,12 +174,13 @@ def fastest(rows: Iterable[Row]) -> list[Row]:
 class Revision:
     date: datetime
     label: str
+    committed: bool = True  # or else it is outside Git, and the label is its time
 
     @classmethod
     def of(cls, run: Run) -> "Revision":
         source = run.source
         if not source.commit:
-            return cls(run.started, f"{run.started:%Y-%m-%d %H:%M}")
+            return cls(run.started, f"{run.started:%Y-%m-%d %H:%M}", committed=False)
         mark = "+" if source.dirty else ""
         return cls(source.commit_date or run.started, source.commit[:7] + mark)
 
@@ -188,12 +189,26 @@ class Revision:
 class Point:
     stamp: Stamp
     medians: dict[str, float]  # of the operations
+    measurement: Measurement  # with their timings alone
 
 
 # With the scheme, the variant, and whether it ran on its own primitives.
 Identity = tuple[Setup, str, str, bool]
 History = dict[Identity, dict[Revision, Point]]
 _ASPECTS = ("timings", "shares", *BYTES)
+
+
+def in_commit_order(history: History) -> list[Revision]:
+    """A rebase gives many commits one date. Those keep the order in which they were measured."""
+    first: dict[Revision, datetime] = {}
+    for points in history.values():
+        for revision, point in points.items():
+            first[revision] = min(point.stamp.finished, first.get(revision, point.stamp.finished))
+    return sorted(first, key=lambda revision: (revision.date, first[revision], revision.label))
+
+
+def first_line(reason: str) -> str:
+    return reason.partition("\n")[0].removesuffix(":")
 
 
 def _identity(m: Measurement) -> Identity:
@@ -223,7 +238,7 @@ class _Breakage:
         return not beside or (setup.place.cpu, setup.place.board, setup.flags) in beside
 
     def __str__(self) -> str:
-        reason = self.gap.reason.partition("\n")[0].removesuffix(":")
+        reason = first_line(self.gap.reason)
         return f"the run of {self.started:%Y-%m-%d %H:%M} could not measure it: {reason}"
 
 
@@ -264,8 +279,24 @@ class Collection:
     def _remember(self, identity: Identity, at: Revision, stamp: Stamp, m: Measurement) -> None:
         points = self.history.setdefault(identity, {})
         if at not in points or points[at].stamp.finished <= stamp.finished:
-            timed = (t for t in m.timings if t.kind == "operation")
-            points[at] = Point(stamp, {t.operation: summarise(t).median for t in timed})
+            timed = [t for t in m.timings if t.kind == "operation"]
+            medians = {t.operation: summarise(t).median for t in timed}
+            points[at] = Point(stamp, medians, m.model_copy(update={"timings": timed}))
+
+    def failures(self) -> list[Gap]:
+        """The builds that gave no figure when they were last tried."""
+        measured: dict[tuple[str | None, ...], datetime] = {}
+        for (setup, scheme, variant, _), held in self._newest.items():
+            build: tuple[str | None, ...] = scheme, variant, setup.place.platform, setup.compiler
+            for stamp, _ in held.values():
+                measured[build] = max(stamp.finished, measured.get(build, stamp.finished))
+        found = {}
+        for breakage in sorted(self._breakages, key=lambda breakage: breakage.started):
+            gap = breakage.gap
+            build = gap.scheme, gap.variant, gap.platform, gap.compiler
+            if gap.compiler and (build not in measured or measured[build] < breakage.started):
+                found[build] = gap
+        return [found[build] for build in sorted(found, key=str)]
 
     def rows(self) -> list[Row]:
         rows = []

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from kemrig.reporting.rows import BYTES, Row
+from kemrig.reporting.matrix import Standing, standings
+from kemrig.reporting.rows import BYTES, Row, first_line
 from kemrig.reporting.table import printable
 from kemrig.runs.statistics import summarise
-from kemrig.runs.store import Run
+from kemrig.runs.store import Gap, Run
 
 COLUMNS = (
     *("scheme", "variant", "level", "kind", "operation", "value", "unit", "origin"),
     *("q1", "q3", "minimum", "maximum", "mean", "samples", "calls", "instructions"),
     *("multiply_floor", "platform", "board", "cpu", "counter", "compiler", "version", "flags"),
     *("throttled", "complete", "commit", "dirty", "finished", "drop_in", "citation", "note"),
-    *("stale", "primitives"),
+    *("stale", "primitives", "best_build", "over_best", "far_behind"),
 )
 
 
@@ -23,7 +24,7 @@ def inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _records(row: Row) -> Iterator[dict[str, object]]:
+def _records(row: Row, standing: Standing | None) -> Iterator[dict[str, object]]:
     setup = row.setup
     shared = asdict(setup.place) | {
         **{"scheme": row.scheme, "variant": row.variant, "level": row.level},
@@ -31,6 +32,9 @@ def _records(row: Row) -> Iterator[dict[str, object]]:
         **{"drop_in": row.drop_in, "citation": setup.source, "stale": row.stale},
         "primitives": row.primitives,
     }
+    if standing:
+        shared["best_build"] = standing.best.setup.compiler
+        shared |= {"over_best": standing.over_best, "far_behind": bool(standing.far_behind)}
     for kind, figures in row.figures.items():
         for name, figure in figures.items():
             record = shared | {"kind": kind, "operation": name, "value": figure.value}
@@ -53,11 +57,19 @@ def _plain(value: object) -> object:
     return inert(value) if isinstance(value, str) else value
 
 
-def csv(rows: Sequence[Row]) -> str:
-    """One figure a line."""
+def _failure(gap: Gap) -> dict[str, object]:
+    build = gap.model_dump(include={"scheme", "variant", "platform", "compiler"})
+    return build | {"kind": gap.status, "note": first_line(gap.reason)}
+
+
+def csv(rows: Sequence[Row], failures: Sequence[Gap] = ()) -> str:
+    """One figure a line, and then a line without a value for each build that failed."""
     import pandas as pd  # slow to import
 
-    lines = [[_plain(record.get(c)) for c in COLUMNS] for row in rows for record in _records(row)]
+    standing = standings(rows)
+    records = [record for row in rows for record in _records(row, standing.get(row))]
+    records += map(_failure, failures)
+    lines = [[_plain(record.get(column)) for column in COLUMNS] for record in records]
     frame = pd.DataFrame(lines, columns=list(COLUMNS), dtype=object)
     return frame.to_csv(index=False, lineterminator="\n").removesuffix("\n")
 
