@@ -151,9 +151,7 @@ def toy(tmp_path, monkeypatch):
 
 
 @needs("gcc")
-def test_real_shards_resume_alone_and_join_and_speed_shows_the_same_cells(
-    toy, tmp_path, monkeypatch
-):
+def test_real_shards_resume_alone_and_join_as_speed_shows_them(toy, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
