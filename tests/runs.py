@@ -65,7 +65,7 @@ def saved(path, *measurements, **fields):
 def version_1(path, *measurements, **fields):
     """Saves a run as format version 1 held it."""
     later = {"stack_without_wipe": True, "heap": True, "timings": {"__all__": {"repeats"}}}
-    later |= {"portable": True, "primitives": True}
+    later |= {"portable": True, "primitives": True, "yardstick": True}
     content = run(*measurements, **fields).model_dump(
         mode="json", exclude={"gaps": True, "measurements": {"__all__": later}}
     )

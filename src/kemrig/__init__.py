@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from kemrig.core.errors import BuildError, KemrigError, PartialFailure, TargetError, UsageError
 
 if TYPE_CHECKING:
+    from kemrig.api.comparing import compare
     from kemrig.api.profiling import profile
-    from kemrig.api.stored import compare, load, report
+    from kemrig.api.stored import load, report
     from kemrig.api.testing import test
     from kemrig.api.timing import bench, speed
     from kemrig.api.variants import export, list_variants
@@ -33,7 +34,7 @@ __all__ = [
 # Each function is imported at its first use, so that `import kemrig` is quick.
 _MODULES = {
     "bench": "timing",
-    "compare": "stored",
+    "compare": "comparing",
     "export": "variants",
     "list_variants": "variants",
     "load": "stored",

@@ -1,10 +1,8 @@
-"""load, compare and report: what is done with stored runs."""
+"""load and report: what is done with stored runs."""
 
 import logging
-import math
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +11,6 @@ from kemrig.api.calls import Paths, StrPath, as_path, as_paths, as_workspace, pu
 from kemrig.api.formats import FORMATS, PLOT_FORMATS
 from kemrig.core.errors import UsageError, unknown_name
 from kemrig.reporting import (
-    changes,
     contents,
     latex,
     matrix,
@@ -26,7 +23,6 @@ from kemrig.reporting import (
 )
 from kemrig.reporting.cited import read as read_cited
 from kemrig.reporting.rows import Collection, History, Row, in_reading_order
-from kemrig.runs import compare as comparing
 from kemrig.runs import store
 from kemrig.runs.joining import Joined
 
@@ -37,10 +33,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-CHANGE_COLUMNS = (
-    *("scheme", "variant", "platform", "compiler", "operation", "unit", "origin"),
-    *("before", "after", "ratio", "low", "high", "verdict"),
-)
 _drawing = threading.Lock()  # matplotlib's style is global
 
 
@@ -61,63 +53,6 @@ def _paths(runs: Sequence[Paths], workspace: StrPath | None, required: bool = Tr
     if required and not paths:
         raise UsageError(cause, "make one with `kemrig bench`, or name one")
     return paths
-
-
-@dataclass(frozen=True)
-class Compared:
-    """The verdict on two runs."""
-
-    outcome: str  # "pass", "regression", "failure" or "no verdict"
-    exit_status: int  # as of `kemrig compare`
-    failures: list[str]  # of the new run
-    doubts: list[str]  # what keeps it from passing
-    markdown: str = field(repr=False)
-    _changes: list[comparing.Change] = field(repr=False)
-
-    @property
-    def changes(self) -> "DataFrame":
-        """A row for each figure of either run."""
-        return frames.frame(map(_record, self._changes), CHANGE_COLUMNS)
-
-    def __bool__(self) -> bool:
-        return self.outcome == "pass"
-
-
-def _record(change: comparing.Change) -> frames.Record:
-    m = change.new or change.old
-    assert m
-    low, high = change.interval or (change.ratio, change.ratio)
-    return {
-        "scheme": m.scheme,
-        "variant": m.variant,
-        "platform": m.platform,
-        "compiler": m.compiler.name,
-        "operation": change.name,
-        "unit": m.unit if change.timed else "bytes",
-        "origin": m.origin if change.timed else "counted",
-        "before": change.before,
-        "after": change.after,
-        "ratio": change.ratio,
-        "low": low,
-        "high": high,
-        "verdict": change.verdict,
-    }
-
-
-def compare(
-    old: StrPath, new: StrPath, *, threshold: float = 3, allow_vanished: bool = False
-) -> Compared:
-    """Compare two stored runs, as `kemrig compare` does. `threshold` is in per cent.
-    A regression is a result, not an error; the result is true only for a pass."""
-    if not 0 <= threshold < math.inf:
-        raise UsageError(f"--threshold {threshold} is not a percentage", "write one such as 3")
-    with public_call():
-        before, after = store.load(as_path(old)), store.load(as_path(new))
-    found = comparing.compare(before, after, threshold / 100, allow_vanished)
-    markdown = changes.markdown(found)
-    return Compared(
-        found.outcome, found.exit_status, found.failures, found.doubts, markdown, found.changes
-    )
 
 
 def report(

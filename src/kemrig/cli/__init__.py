@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from kemrig.cli import bench, console, inspect, profile, report, share, test
+from kemrig.cli import bench, compare, console, inspect, profile, report, share, test
 from kemrig.core import process
 from kemrig.core.errors import KemrigError, from_system
 
@@ -23,7 +23,7 @@ app.command()(bench.bench)
 app.command()(test.test)
 app.command()(profile.profile)
 app.command()(share.new)
-app.command()(report.compare)
+app.command()(compare.compare)
 app.command()(report.report)
 app.command()(report.calibrate)
 app.command()(share.export)

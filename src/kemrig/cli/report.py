@@ -1,15 +1,15 @@
-"""kemrig report, kemrig compare and kemrig calibrate."""
+"""kemrig report and kemrig calibrate."""
 
 import gc
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import kemrig
 from kemrig.api.formats import FORMATS, PLOT_FORMATS
 from kemrig.cli import console
-from kemrig.core.errors import UsageError, unknown_name
+from kemrig.core.errors import unknown_name
 
 
 def report(
@@ -32,24 +32,6 @@ def report(
     )
     if not output:
         console.result(text)
-
-
-def compare(
-    old: Annotated[Path, Argument(metavar="OLD_RUN", show_default=False)],
-    new: Annotated[Path, Argument(metavar="NEW_RUN", show_default=False)],
-    threshold: Annotated[
-        float, Option(min=0, metavar="PERCENT", help="The growth that counts as a regression.")
-    ] = 3,
-    allow_vanished: Annotated[
-        bool, Option("--allow-vanished", help="Pass though rows were dropped on purpose.")
-    ] = False,
-) -> None:
-    """Compare two runs in Markdown; exit 1 on a regression or failure, 2 with no verdict."""
-    found = kemrig.compare(old, new, threshold=threshold, allow_vanished=allow_vanished)
-    console.result(found.markdown)
-    if found.outcome == "no verdict":
-        console.complain(UsageError("no verdict", "\n  ".join(found.doubts)))
-    raise Exit(found.exit_status)
 
 
 def calibrate(

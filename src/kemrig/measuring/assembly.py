@@ -11,6 +11,7 @@ from kemrig.measuring.sampling import Sampler
 from kemrig.measuring.shares import shares
 from kemrig.plan import Cell
 from kemrig.platforms.base import Conditions, Platform
+from kemrig.primitives.operations import YARDSTICK
 from kemrig.runs.store import Hardware, Measurement
 
 
@@ -56,6 +57,7 @@ def measurement(
             "sizes": sampler.runner.sizes,
             "headline_kernel": variant.facts.get("HEADLINE_KERNEL") or None,
             "timings": sampler.timings(),
+            "yardstick": sampler.timing(YARDSTICK) if YARDSTICK.name in sampler.rounds else None,
             "shares": shares(sampler, built.hashing_image) if built.hashing_image else {},
             **asdict(memory),
             "code": code_size(built.image) if with_size else {},

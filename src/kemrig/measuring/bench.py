@@ -88,6 +88,39 @@ def _naming(cell: Cell, error: TargetError) -> TargetError:
     return TargetError(f"{cell}: {error.cause}", error.hint)
 
 
+@contextlib.contextmanager
+def costing_only(cell: Cell, shortfall: Shortfall) -> Iterator[None]:
+    """Notes a cell's own failure, and goes on. That of its platform passes through."""
+    try:
+        yield
+    except DoesNotFit as error:
+        shortfall.skips.append(cell.too_large(error.cause))
+        shortfall.dropped.append(cell)
+    except KemrigError as error:
+        if isinstance(error, TargetError) and not isinstance(error, RunnerFailed):
+            raise
+        shortfall.fail(cell, error)
+
+
+def prepared(built: Built, counter: Counter, request: Request) -> tuple[Sampler, MemoryUse]:
+    """Validates a build, and measures its memory. The sampler has no samples yet."""
+    variant = built.cell.variant
+    runner = Runner(built.cell.platform, built.image, request.timeout)
+    inputs, outcomes = round_trip(runner)
+    memory = MemoryUse()
+    if request.stack:
+        memory = memory_use(variant.workspace, built.cell, runner, outcomes)
+
+    timed: list[Operation] = [*runner.operations, *kernels(variant), *stages(variant)]
+    if not request.speed:
+        timed = []
+    elif not request.every_kernel:
+        timed = [
+            o for o in timed if o.kind == "operation" or o.name in variant.words("HEADLINE_KERNEL")
+        ]
+    return Sampler(str(variant), runner, counter, timed, inputs), memory
+
+
 def measure(plan: Plan, request: Request, journal: Journal) -> tuple[Run, Shortfall]:
     return _Bench(plan, request, journal).run()
 
@@ -143,19 +176,6 @@ class _Bench:
             gaps=shortfall.failed + [skip.gap for skip in shortfall.skips],
         )
 
-    @contextlib.contextmanager
-    def _costing_only(self, cell: Cell, shortfall: Shortfall) -> Iterator[None]:
-        """Notes a cell's own failure, and goes on. That of its platform passes through."""
-        try:
-            yield
-        except DoesNotFit as error:
-            shortfall.skips.append(cell.too_large(error.cause))
-            shortfall.dropped.append(cell)
-        except KemrigError as error:
-            if isinstance(error, TargetError) and not isinstance(error, RunnerFailed):
-                raise
-            shortfall.fail(cell, error)
-
     def _build_all(self, shortfall: Shortfall) -> list[Built]:
         """Those that could be built, in the plan's order."""
         images = []
@@ -181,7 +201,7 @@ class _Bench:
         shortfall = Shortfall()
         hashing = replace(cell.config, instrument="hashing")
         try:
-            with self._costing_only(cell, shortfall):
+            with costing_only(cell, shortfall):
                 plain = image(cell.config)
                 if self.request.hashing and not cell.variant.words("LIBRARY_KIND"):
                     return Built(cell, plain, image(hashing))
@@ -207,7 +227,7 @@ class _Bench:
         """Asks the first runner that works."""
         for built in batch:
             machine = built.cell.platform.shared(self.request.timeout)
-            with machine, self._costing_only(built.cell, shortfall):
+            with machine, costing_only(built.cell, shortfall):
                 return counters.choose(self._runner(built), self.request.counter)
         return None
 
@@ -217,8 +237,8 @@ class _Bench:
         ready = []
         for built in group:
             log.info("%s %s", doing, built.cell)
-            with self._costing_only(built.cell, shortfall):
-                sampler, memory = self._prepare(built, counter)
+            with costing_only(built.cell, shortfall):
+                sampler, memory = prepared(built, counter, self.request)
                 if platform.deterministic:
                     left_out = sample_emulated(sampler, policy)
                     shortfall.skips += [built.cell.too_large(why) for why in left_out]
@@ -226,33 +246,17 @@ class _Bench:
 
         seen = [platform.conditions()]
         if self.request.speed and ready and not platform.deterministic:
-            seen = sample_interleaved(platform, [sampler for _, sampler, _ in ready], policy)
+            samplers = [sampler for _, sampler, _ in ready]
+            is_stored = self.journal.path is not None
+            seen = sample_interleaved(platform, samplers, policy, with_yardstick=is_stored)
         for built, sampler, memory in ready:
             if isinstance(sampler.failure, RunnerFailed):
                 shortfall.fail(built.cell, sampler.failure)
             elif sampler.failure:  # the machine was disturbed throughout
                 shortfall.lose_platform([built.cell], _naming(built.cell, sampler.failure))
             else:
-                with self._costing_only(built.cell, shortfall):
+                with costing_only(built.cell, shortfall):
                     self.journal.add(measurement(built, sampler, memory, seen, self.request.size))
 
     def _runner(self, built: Built) -> Runner:
         return Runner(built.cell.platform, built.image, self.request.timeout)
-
-    def _prepare(self, built: Built, counter: Counter) -> tuple[Sampler, MemoryUse]:
-        runner, variant = self._runner(built), built.cell.variant
-        inputs, outcomes = round_trip(runner)
-        memory = MemoryUse()
-        if self.request.stack:
-            memory = memory_use(variant.workspace, built.cell, runner, outcomes)
-
-        timed: list[Operation] = [*runner.operations, *kernels(variant), *stages(variant)]
-        if not self.request.speed:
-            timed = []
-        elif not self.request.every_kernel:
-            timed = [
-                o
-                for o in timed
-                if o.kind == "operation" or o.name in variant.words("HEADLINE_KERNEL")
-            ]
-        return Sampler(str(variant), runner, counter, timed, inputs), memory

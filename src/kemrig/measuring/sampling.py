@@ -11,7 +11,7 @@ import numpy as np
 from kemrig.core.errors import DoesNotFit, TargetError
 from kemrig.core.values import Counter
 from kemrig.platforms.base import Conditions, Platform
-from kemrig.primitives.operations import NOTHING, Operation
+from kemrig.primitives.operations import NOTHING, YARDSTICK, Operation
 from kemrig.runner import counters
 from kemrig.runner.protocol import Job, Record, Reply, Runner, RunnerFailed
 from kemrig.runs.statistics import median_uncertainty
@@ -23,6 +23,7 @@ FEWEST_ROUNDS, MOST_ROUNDS = 12, 500
 BATCH_LIMIT = 1000  # the runner's
 ROUND_LENGTH = 3_000_000  # for one operation, in the counter's unit: one or two milliseconds
 MOST_PER_ROUND = 15
+LONGEST_YARDSTICK = 5 * ROUND_LENGTH
 EMULATED_SAMPLES = 3
 STEPS_PER_READING = 200  # so that a timer's step is within the default precision
 FEWEST_DISTURBED_ROUNDS = 3  # in a row, before sampling gives up
@@ -120,27 +121,28 @@ class Sampler:
 
     def keep(self, records: dict[str, Record]) -> None:
         for name, record in records.items():
-            self.retaken += record["retaken"]
+            if name != YARDSTICK.name:
+                self.retaken += record["retaken"]
             if record["values"]:
                 self.rounds.setdefault(name, []).append(record["values"])
 
     def taken(self, operation: Operation) -> int:
         return sum(map(len, self.rounds.get(operation.name, [])))
 
-    def timings(self) -> list[Timing]:
+    def timing(self, operation: Operation) -> Timing:
         empty_calls = [value for values in self.rounds.get(NOTHING.name, []) for value in values]
-        return [
-            Timing(
-                operation=operation.name,
-                kind=operation.kind,
-                calls=operation.calls,
-                repeats=self.repeats.get(operation.name, 1),
-                rounds=self.rounds[operation.name],
-                overhead=counters.overhead(self.counter, empty_calls),
-                **self.counted.get(operation.name, {}),
-            )
-            for operation in self.operations
-        ]
+        return Timing(
+            operation=operation.name,
+            kind=operation.kind,
+            calls=operation.calls,
+            repeats=self.repeats.get(operation.name, 1),
+            rounds=self.rounds[operation.name],
+            overhead=counters.overhead(self.counter, empty_calls),
+            **self.counted.get(operation.name, {}),
+        )
+
+    def timings(self) -> list[Timing]:
+        return [self.timing(operation) for operation in self.operations]
 
 
 def sample_emulated(sampler: Sampler, policy: Policy) -> list[str]:
@@ -161,13 +163,13 @@ def sample_emulated(sampler: Sampler, policy: Policy) -> list[str]:
 
 
 def sample_interleaved(
-    platform: Platform, samplers: list[Sampler], policy: Policy
+    platform: Platform, samplers: list[Sampler], policy: Policy, with_yardstick: bool = False
 ) -> list[Conditions]:
     """Each round runs every sampler, in a new order, so that drift touches all alike. Sets
     `failure` on those that fail. Returns the machine's conditions over the kept rounds."""
     shuffler = random.Random(0)
     for sampler in samplers:
-        _pilot(sampler)
+        _pilot(sampler, with_yardstick)
     deadline = time.monotonic() + policy.budget
     seen: list[Conditions] = []
     disturbance = None
@@ -190,11 +192,11 @@ def sample_interleaved(
         disturbance = _disturbance(platform, before, after, results, policy)
         disturbed = [*disturbed, time.monotonic()] if disturbance else []
         for sampler, records in results:
-            if _was_throttled(before, after) and not policy.keep_throttled:
+            if was_throttled(before, after) and not policy.keep_throttled:
                 sampler.retaken += sum(len(records[o.name]["values"]) for o in sampler.operations)
             else:
                 sampler.keep(records)
-        if _was_throttled(before, after) and not policy.keep_throttled:
+        if was_throttled(before, after) and not policy.keep_throttled:
             time.sleep(min(1, policy.budget / 10))  # to cool
             after = platform.conditions()
         else:
@@ -203,11 +205,13 @@ def sample_interleaved(
     return seen
 
 
-def _pilot(sampler: Sampler) -> None:
+def _pilot(sampler: Sampler, with_yardstick: bool) -> None:
     """Sizes the readings and the rounds, and keeps no sample."""
     try:
         sampler.choose_repeats()
         records = sampler.time(dict.fromkeys(sampler.operations, 1), seed=0)
+        if with_yardstick:
+            _size_yardstick(sampler, max(max(r["values"], default=0) for r in records.values()))
     except RunnerFailed as failure:
         sampler.failure = failure
         return
@@ -216,12 +220,25 @@ def _pilot(sampler: Sampler) -> None:
         sampler.per_round[name] = max(1, min(MOST_PER_ROUND, fitting))
 
 
+def _size_yardstick(sampler: Sampler, longest: int) -> None:
+    """As long as the longest operation, so that whatever pre-empts the one pre-empts the other."""
+    step = sampler.counter.step
+    trial = max(16, step // 50)  # a call takes over 200 ns, so even a coarse timer ticks
+    sampler.repeats[YARDSTICK.name] = trial
+    readings = sampler.time({YARDSTICK: 3}, seed=0)[YARDSTICK.name]["values"]
+    one = max(1, min(readings, default=ROUND_LENGTH) // trial)
+    length = max(min(longest, LONGEST_YARDSTICK), STEPS_PER_READING * step)
+    sampler.repeats[YARDSTICK.name] = max(trial, length // one)
+
+
 def _run_round(
     samplers: list[Sampler], seed: int, policy: Policy
 ) -> list[tuple[Sampler, dict[str, Record]]]:
     results = []
     for sampler in samplers:
         wanted = {o: _round_size(sampler, o, policy) for o in sampler.operations}
+        if YARDSTICK.name in sampler.repeats:
+            wanted[YARDSTICK] = 1
         try:
             results.append((sampler, sampler.time(wanted, seed)))
         except RunnerFailed as failure:
@@ -254,7 +271,7 @@ def _is_done(sampler: Sampler, policy: Policy, late: bool) -> bool:
     return rounds >= FEWEST_ROUNDS and max(map(median_uncertainty, headline)) <= policy.precision
 
 
-def _was_throttled(before: Conditions, after: Conditions) -> bool:
+def was_throttled(before: Conditions, after: Conditions) -> bool:
     changed = before.throttle_history != after.throttle_history
     return bool(before.throttled or after.throttled or changed)
 
@@ -267,7 +284,7 @@ def _disturbance(
     policy: Policy,
 ) -> TargetError | None:
     """What kept the round from yielding its samples, if anything did."""
-    if _was_throttled(before, after) and not policy.keep_throttled:
+    if was_throttled(before, after) and not policy.keep_throttled:
         return TargetError(
             f"{platform.name} was throttled for a whole time budget",
             "cool it and check its power supply, raise --budget, or pass --keep-throttled",

@@ -67,3 +67,4 @@ class Operation:
 
 
 NOTHING = Operation("nothing", "nothing", "kernel", ())
+YARDSTICK = Operation("yardstick", "yardstick", "kernel", ())  # the runner's fixed workload

@@ -1,14 +1,25 @@
 """A comparison in Markdown, for a pull request: what needs attention first, the rest folded."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kemrig.reporting.rows import Revision, Setup, Stamp
-from kemrig.reporting.table import ABSENT, Line, Table, TableCell, condition, number, ratio
+from kemrig.reporting.table import (
+    ABSENT,
+    Line,
+    Table,
+    TableCell,
+    condition,
+    number,
+    printable,
+    ratio,
+)
 from kemrig.reporting.text import escaped, markdown_table
 from kemrig.runs.compare import Change, Comparison
 from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.store import Gap, Run
+
+Explanations = Mapping[tuple[str, ...], str]  # Markdown, by the key of a regressed row
 
 _HEADINGS = {
     "regression": "Regression beyond {:g}%",
@@ -16,7 +27,12 @@ _HEADINGS = {
     "no verdict": "No verdict",
     "pass": "No regression beyond {:g}%",
 }
-_DOUBTS = {"zero": "reads zero", "throttled": "throttled", "few rounds": "too few rounds"}
+_DOUBTS = {
+    "zero": "reads zero",
+    "throttled": "throttled",
+    "few rounds": "too few rounds",
+    "pace": "changed pace",
+}
 _SUMMARIES = {
     "regression": "regressed",
     "too large": "too large for the board",
@@ -69,7 +85,7 @@ def _table(place: Place, changes: Sequence[Change], old: Run, new: Run) -> str:
     return markdown_table(Table(f"On {place.platform}", notes, labels, columns, lines))
 
 
-def markdown(comparison: Comparison) -> str:
+def markdown(comparison: Comparison, explanations: Explanations | None = None) -> str:
     changes, old, new = comparison.changes, comparison.old, comparison.new
 
     def tables(shown: Sequence[Change]) -> list[str]:
@@ -80,14 +96,27 @@ def markdown(comparison: Comparison) -> str:
     tally = ", ".join(f"{counts[key]} {text}" for key, text in _SUMMARIES.items() if counts[key])
     heading = _HEADINGS[comparison.outcome].format(100 * comparison.threshold)
     blocks = [f"## {heading}", f"Of {len(changes)} rows: {tally or 'none'}."]
-    blocks += (f"The new run failed: {escaped(failure)}" for failure in comparison.failures)
+    blocks += map(escaped, comparison.notes)
+    blocks += (_failure("new", failure) for failure in comparison.failures)
+    if comparison.is_paired:
+        blocks += (_failure("old", text) for text in old.failures if text not in new.failures)
     blocks += (_too_large(gap) for gap in new.gaps if gap.status == "too large")
     blocks += comparison.doubts
     ranked = sorted(changes, key=lambda change: list(_SUMMARIES).index(change.verdict))
-    blocks += tables([change for change in ranked if change.verdict != "same"])
+    explained = explanations or {}
+    for change in (change for change in ranked if change.key in explained):
+        blocks += [*tables([change]), explained[change.key]]
+    blocks += tables([c for c in ranked if c.verdict != "same" and c.key not in explained])
     if same := [change for change in changes if change.verdict == "same"]:
         blocks += ["<details><summary>Unchanged rows</summary>", *tables(same), "</details>"]
     return "\n\n".join(blocks)
+
+
+def _failure(side: str, text: str) -> str:
+    """A compiler's messages keep their lines, as an indented block of code."""
+    first, *rest = text.splitlines() or [""]
+    quoted = "".join(f"\n    {printable(line)}" for line in rest)
+    return f"The {side} run failed: {escaped(first)}\n{quoted}".rstrip()
 
 
 def _too_large(gap: Gap) -> str:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from kemrig.core.errors import UsageError
-from kemrig.runs import interval
+from kemrig.runs import interval, pace, paired
 from kemrig.runs.grouping import Place, grouped
 from kemrig.runs.interval import Samples
 from kemrig.runs.statistics import summarise
@@ -27,16 +27,35 @@ Verdict = Literal[
     "regression", "too large", "unsure", "vanished", "worse", "noisy", "dropped", "better", "new",
     "same",
 ]  # fmt: skip
-Doubt = Literal["zero", "throttled", "few rounds", "noise"]
+Doubt = Literal["zero", "throttled", "few rounds", "pace", "noise"]
 Pair = tuple[Measurement | None, Measurement | None]
 
+_PAIR_THEM = (
+    "To cancel a machine's changes, pair the runs: `kemrig compare OLD NEW` with Git revisions "
+    "times both in the same rounds."
+)
 _DOUBTS: dict[Doubt, str] = {
     "zero": "The counter read zero. Check it with `kemrig doctor`, and benchmark again.",
     "throttled": "Some samples were throttled. Cool the machine, and benchmark again without "
     "`--keep-throttled`.",
     "few rounds": f"Some rows have under {FEWEST_ROUNDS} rounds. Benchmark again without `-i`.",
+    "pace": f"The machine changed pace between the two runs. {_PAIR_THEM}",
     "noise": "Some rows are too noisy. Benchmark again on an idle machine, with a larger "
-    "`--budget` or `-i`, or on `emu-a72` or `emu-m4`; or raise `--threshold`.",
+    f"`--budget` or `-i`, or on `emu-a72` or `emu-m4`; or raise `--threshold`. {_PAIR_THEM}",
+}
+_PAIRED_DOUBTS: dict[Doubt, str] = {
+    "zero": "The counter read zero. Check it with `kemrig doctor`.",
+    "noise": "Some rows were still too noisy when the budget ran out. Raise `--budget` or "
+    "`--threshold`, or use a quieter machine, `emu-a72` or `emu-m4`.",
+}
+_OLD_FAILED = "The old revision does not build or run, so it cannot be judged. Name a later one."
+_GONE = (
+    "The new revision lacks figures that the old one has. Pass `--allow-vanished` if they were "
+    "dropped on purpose."
+)
+_NOTHING_SHARED = {
+    False: "The two runs have no row in common. Benchmark the same variants in both.",
+    True: "The two revisions have no row in common. Name a variant that both hold.",
 }
 _UNEQUAL = (
     "{} ran on its own primitives in one run and on kemrig's in the other, so those rows are not "
@@ -75,6 +94,12 @@ class Change:
         assert subject
         return subject
 
+    @property
+    def key(self) -> tuple[str, ...]:
+        """Tells it from the other rows of its comparison."""
+        m = self.subject
+        return m.platform, m.scheme, m.variant, str(m.compiler), self.name
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -84,6 +109,8 @@ class Comparison:
     changes: list[Change]
     failures: list[str]  # of the new run
     doubts: list[str]  # what keeps it from passing: each a cause and a remedy, in Markdown
+    is_paired: bool = False  # both were timed in the same rounds
+    notes: list[str] = field(default_factory=list)  # in plain text
 
     @property
     def outcome(self) -> Literal["regression", "failure", "no verdict", "pass"]:
@@ -100,12 +127,16 @@ class Comparison:
         return {"pass": 0, "regression": 1, "failure": 1, "no verdict": 2}[self.outcome]
 
 
-def compare(old: Run, new: Run, threshold: float, allow_vanished: bool = False) -> Comparison:
-    """`threshold` is a fraction."""
-    rows = [(pair, *row) for pair in _pairs(old, new) for row in _rows(pair)]
+def compare(
+    old: Run, new: Run, threshold: float, allow_vanished: bool = False, is_paired: bool = False
+) -> Comparison:
+    """`threshold` is a fraction. In paired runs, the n-th rounds of a row were taken together."""
+    pairs = list(_pairs(old, new))
+    rows = [(pair, *row) for pair in pairs for row in _rows(pair)]
     shared = [before for _, _, before, after in rows if before and after]
     risk = FALSE_ALARMS / max(1, sum(bool(before.samples) for before in shared))
-    changes = [_judged(*row, threshold, risk) for row in rows]
+    paces = {id(b): pace.between(a, b) for a, b in pairs if a and b and not is_paired}
+    changes = [_judged(*row, threshold, risk, paces.get(id(row[0][1]))) for row in rows]
     changes = [replace(c, verdict="too large") if _outgrew(c, old, new) else c for c in changes]
     failures = new.failures or [gap.reason for gap in new.gaps if gap.status == "failed"]
 
@@ -114,15 +145,20 @@ def compare(old: Run, new: Run, threshold: float, allow_vanished: bool = False) 
         for name, run in (("old", old), ("new", new))
         if not run.complete
     ]
-    if unequal := _on_unequal_terms(changes):
+    if is_paired and set(old.failures) - set(failures):
+        doubts.append(_OLD_FAILED)
+    elif is_paired and failures:
+        pass  # which accounts for whatever is missing
+    elif unequal := _on_unequal_terms(changes):
         doubts.append(_UNEQUAL.format(", ".join(unequal)))
     elif not any(before.gated for before in shared):
-        doubts.append("The two runs have no row in common. Benchmark the same variants in both.")
+        doubts.append(_NOTHING_SHARED[is_paired])
     elif not allow_vanished and any(change.verdict == "vanished" for change in changes):
-        doubts.append(_VANISHED)
+        doubts.append(_GONE if is_paired else _VANISHED)
     found = {change.doubt for change in changes if change.verdict == "unsure"}
-    doubts += (text for doubt, text in _DOUBTS.items() if doubt in found)
-    return Comparison(old, new, threshold, changes, failures, doubts)
+    remedies = _PAIRED_DOUBTS if is_paired else _DOUBTS
+    doubts += (text for doubt, text in remedies.items() if doubt in found)
+    return Comparison(old, new, threshold, changes, failures, doubts, is_paired)
 
 
 def _differ_in_primitives(a: Measurement, b: Measurement) -> bool:
@@ -227,7 +263,9 @@ def _judged(
     after: Quantity | None,
     threshold: float,
     risk: float,
+    machine: pace.Pace | None,
 ) -> Change:
+    """`machine` is None for paired runs, whose ratios no change of pace can reach."""
     timed = any(side and side.samples for side in (before, after))
     change = Change(
         *pair, name, timed, before.value if before else None, after.value if after else None
@@ -242,11 +280,22 @@ def _judged(
     doubt: Doubt | None = None
     if before.samples and after.samples:
         m = change.subject
-        if m.origin == "measured" and m.counter not in EXACT_COUNTERS:
+        is_noisy = m.origin == "measured" and m.counter not in EXACT_COUNTERS
+        if is_noisy and not machine:
+            found = paired.ratio(before.samples.timing, after.samples.timing)
+            ratio, low, high = found.median, found.low, found.high
+            change = replace(change, interval=(low, high))
+            doubt = _paired_noise(found, after.samples, threshold)
+        elif is_noisy and machine:
             bounds = interval.of_ratio(before.samples, after.samples, risk, m.unit != "cycles")
             low, high = bounds.low, bounds.high
             change = replace(change, interval=(low, high))
             doubt = _noise(before.samples, after.samples, bounds, threshold)
+            crowded = ratio > 1 + threshold and pace.was_crowded(
+                before.samples, after.samples, threshold
+            )
+            if machine.could_explain(low) or crowded:
+                doubt = "pace"
             if any(side and side.hardware.throttled for side in pair):
                 doubt = "throttled"
         if _reads_zero(before.samples, after.samples):
@@ -275,6 +324,14 @@ def _reads_zero(before: Samples, after: Samples) -> bool:
             return True
     was_long = before.summary.median > 2 * interval.resolution(before, after)
     return was_long and not after.summary.median
+
+
+def _paired_noise(found: paired.Ratio, after: Samples, threshold: float) -> Doubt | None:
+    """A row that the budget left unsettled still passes if it excludes a plain regression."""
+    if found.is_settled(threshold):
+        return None
+    plain = PLAIN_REGRESSION.get(after.timing.kind, math.inf)
+    return "noise" if found.median > 1 + threshold or found.high > 1 + threshold + plain else None
 
 
 def _noise(

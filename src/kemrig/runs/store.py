@@ -95,6 +95,7 @@ class Measurement(Stored):
     sizes: Annotated[dict[str, Count], AfterValidator(_of_one_primitive)]
     headline_kernel: str | None = None
     timings: list[Timing] = []
+    yardstick: Timing | None = None  # a fixed workload, timed in the same rounds
     shares: dict[str, dict[str, float]] = {}  # operation, then helper: a fraction of the time
     stack: dict[str, Count] = {}
     stack_without_wipe: dict[str, Count] = {}

@@ -1,0 +1,181 @@
+"""Measures two revisions together: each cell of the new one beside its twin of the old."""
+
+import logging
+from dataclasses import dataclass, field, replace
+
+from kemrig.building.build import build
+from kemrig.building.identity import same_program
+from kemrig.core import process
+from kemrig.core.errors import TargetError
+from kemrig.core.values import Counter
+from kemrig.core.workspace import Workspace
+from kemrig.measuring.alternating import sample_paired
+from kemrig.measuring.assembly import Built, measurement
+from kemrig.measuring.bench import Request, Shortfall, costing_only, prepared
+from kemrig.measuring.memory_use import MemoryUse
+from kemrig.measuring.sampling import Sampler, sample_emulated
+from kemrig.plan import Cell, Plan
+from kemrig.platforms.base import Conditions
+from kemrig.runner import counters
+from kemrig.runner.protocol import Runner, RunnerFailed
+from kemrig.runs.grouping import grouped
+from kemrig.runs.store import Measurement
+
+log = logging.getLogger(__name__)
+
+# Otherwise a change to one function moves all that follow it across cache lines, and that alone
+# can change a loop's speed by more than any threshold. Code sizes do not count the padding.
+_ALIGNED = "-falign-functions=64"
+
+
+@dataclass
+class Half:
+    """What was found out about one cell."""
+
+    cell: Cell
+    shortfall: Shortfall = field(default_factory=Shortfall)
+    built: Built | None = None
+    sampler: Sampler | None = None
+    memory: MemoryUse = field(default_factory=MemoryUse)
+    measurement: Measurement | None = None
+
+
+@dataclass
+class Pair:
+    """One variant, platform and way of building. A revision may lack it."""
+
+    old: Half | None
+    new: Half | None
+    identical: bool = False  # then it is not timed
+
+    @property
+    def halves(self) -> list[Half]:
+        return [half for half in (self.old, self.new) if half]
+
+
+def built_pairs(plan: Plan, old: Workspace, timeout: float) -> list[Pair]:
+    def key(cell: Cell) -> object:
+        compiler = cell.config.compiler if plan.selection.compilers else None  # or it may be GCC
+        return str(cell.variant), cell.platform, compiler, cell.config.opt, cell.config.lto
+
+    pairs = []
+    for cells in grouped(plan.cells, key).values():
+        halves = {cell.variant.workspace is old: Half(_steadied(cell)) for cell in cells}
+        pairs.append(Pair(halves.get(True), halves.get(False)))
+    everything = [half for pair in pairs for half in pair.halves]
+    for platform, group in grouped(everything, lambda half: half.cell.platform).items():
+        with platform.building(timeout):
+            list(process.parallel(_build, group))
+    for pair in pairs:
+        if pair.old and pair.new and pair.old.built and pair.new.built:
+            pair.identical = same_program(pair.old.built.image, pair.new.built.image)
+    return pairs
+
+
+def _steadied(cell: Cell) -> Cell:
+    if cell.platform.deterministic or "-falign-functions" in cell.config.cflags:
+        return cell
+    cflags = f"{cell.config.cflags} {_ALIGNED}".strip()
+    return replace(cell, config=replace(cell.config, cflags=cflags))
+
+
+def _build(half: Half) -> None:
+    cell = half.cell
+    with costing_only(cell, half.shortfall):
+        half.built = Built(cell, build(cell.variant, cell.config, cell.platform), None)
+
+
+def measure_pairs(pairs: list[Pair], request: Request, threshold: float) -> None:
+    """Fills in the halves. One platform at a time, since emulation loads this machine."""
+    for platform, group in grouped(pairs, lambda pair: pair.halves[0].cell.platform).items():
+        try:
+            counter = _choose_counter(group, request)
+            for pair in group if counter else []:
+                assert counter
+                with platform.exclusive(request.timeout):
+                    _measure(pair, counter, request, threshold)
+        except TargetError as error:
+            for half in (half for pair in group for half in pair.halves):
+                if not half.measurement:
+                    half.shortfall.lose_platform([half.cell], error)
+
+
+def _choose_counter(pairs: list[Pair], request: Request) -> Counter | None:
+    """Asks the first runner that works."""
+    for half in (half for pair in pairs for half in pair.halves):
+        if built := half.built:
+            platform = half.cell.platform
+            with platform.shared(request.timeout), costing_only(half.cell, half.shortfall):
+                return counters.choose(
+                    Runner(platform, built.image, request.timeout), request.counter
+                )
+            half.built = None
+    return None
+
+
+def _measure(pair: Pair, counter: Counter, request: Request, threshold: float) -> None:
+    platform = pair.halves[0].cell.platform
+    log.info("checking %s", pair.halves[-1].cell)
+    workers = 1 if platform.is_board else None
+
+    def prepare(half: Half) -> None:
+        if half.built:
+            with costing_only(half.cell, half.shortfall):
+                half.sampler, half.memory = prepared(half.built, counter, request)
+
+    list(process.parallel(prepare, pair.halves, workers))
+    samplers = [half.sampler for half in pair.halves if half.sampler]
+    _keep_timed_rows(samplers, timed=len(samplers) == 2 and not pair.identical)
+    seen: list[Conditions] = []
+    if samplers and samplers[0].operations:
+        if platform.deterministic:
+            _sample_exactly(pair, request, threshold, workers)
+        else:
+            seen = sample_paired((samplers[0], samplers[1]), request.policy, threshold)
+    if any(sampler.failure for sampler in samplers):
+        _keep_timed_rows(samplers, timed=False)
+
+    for half in pair.halves:
+        if half.sampler and half.sampler.failure:
+            half.shortfall.fail(half.cell, half.sampler.failure)
+        elif half.sampler and half.built:
+            conditions = seen or [platform.conditions()]
+            half.measurement = measurement(half.built, half.sampler, half.memory, conditions, True)
+
+
+def _keep_timed_rows(samplers: list[Sampler], timed: bool) -> None:
+    """The gated rows that both sides have."""
+    for sampler in samplers:
+        sampler.operations = [o for o in sampler.operations if timed and o.kind != "stage"]
+    names = [{operation.name for operation in sampler.operations} for sampler in samplers]
+    for sampler in samplers:
+        shared = set.intersection(*names)
+        sampler.operations = [o for o in sampler.operations if o.name in shared]
+
+
+def _sample_exactly(pair: Pair, request: Request, threshold: float, workers: int | None) -> None:
+    """With the same seed, one sample shows that a row is unchanged. If an operation moved, its
+    randomness may now be drawn otherwise, so it gets as many as `kemrig bench` takes."""
+
+    def sample(iterations: int | None) -> None:
+        def one(half: Half) -> None:
+            assert half.sampler
+            try:
+                left_out = sample_emulated(
+                    half.sampler, replace(request.policy, iterations=iterations)
+                )
+            except RunnerFailed as failure:
+                half.sampler.failure = failure
+            else:
+                half.shortfall.skips += [half.cell.too_large(why) for why in left_out]
+
+        list(process.parallel(one, pair.halves, workers))
+
+    sample(1)
+    old, new = (half.sampler for half in pair.halves)
+    assert old and new
+    if old.failure or new.failure:
+        return
+    names = {o.name for o in old.operations if o.kind == "operation"} & new.rounds.keys()
+    if any(new.rounds[n][0][0] > old.rounds[n][0][0] * (1 + threshold / 2) for n in names):
+        sample(None)
