@@ -122,8 +122,10 @@ def test_make_builds_it_from_a_read_only_tree_with_spaces(tmp_path):
 def test_a_refusal_changes_nothing(tmp_path, arguments, message):
     directory = write_variant(tmp_path, "theirs", "MUL := ./m.c", {"m.c": ONLY_THE_PRODUCT})
     (directory.parent / "notes").write_text("mine")
-    (tmp_path / "crypto_kem/.kemrig").write_text("mine too")
+    (tmp_path / new.LINK).parent.mkdir(parents=True)
+    (tmp_path / new.LINK).write_text("mine too")
     before = everything_in(tmp_path / "crypto_kem")
     with pytest.raises(UsageError, match=message):
         new.create(Workspace(tmp_path), *arguments)
     assert everything_in(tmp_path / "crypto_kem") == before
+    assert (tmp_path / new.LINK).read_text() == "mine too"

@@ -27,6 +27,7 @@ app.command()(compare.compare)
 app.command()(report.report)
 app.command()(report.calibrate)
 app.command()(share.export)
+app.command()(share.sources)
 app.command("list")(inspect.list_variants)
 app.command()(inspect.doctor)
 

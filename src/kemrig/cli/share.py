@@ -1,4 +1,4 @@
-"""kemrig export and kemrig new."""
+"""kemrig export, kemrig new and kemrig sources."""
 
 from pathlib import Path
 from typing import Annotated
@@ -51,3 +51,10 @@ def new(
     file = create(workspace, scheme, name, source, slot).relative_to(workspace.root)
     console.say(f"created {scheme}/{name}: edit or replace {file}, then run")
     console.say(f"  kemrig test {scheme} --variant {name}")
+
+
+def sources() -> None:
+    """Print the directory of kemrig's C sources and Makefiles."""
+    from kemrig.core.workspace import TREE
+
+    console.result(str(TREE))

@@ -11,7 +11,24 @@ from kemrig.core.workspace import Workspace, point
 from kemrig.variants.catalog import Catalog
 
 DEFAULT_SLOT = "MUL"
-LINK_NAME = ".kemrig"  # in crypto_kem/: Make could not follow a path with a space in it
+MAKE_FOLDER = "build/make"  # in the workspace
+LINK = f"{MAKE_FOLDER}/.kemrig"  # Make could not follow a path with a space in it
+
+# kemrig sets both variables when it runs Make, and so skips all this.
+_OUTSIDE_A_CHECKOUT = f"""\
+# For `make` alone. It builds in a folder that Git ignores, and there keeps a link to the sources of
+# the kemrig on your PATH. KEMRIG=PATH names other sources.
+ifndef BUILD
+BUILD := ../../../{MAKE_FOLDER}
+$(shell mkdir -p $(BUILD) && echo '*' >$(BUILD)/.gitignore)
+endif
+ifndef KEMRIG
+KEMRIG := ../../../{LINK}
+ifneq ($(shell test -d $(KEMRIG)/mk || {{ sources=$$(kemrig sources) && \\
+    mkdir -p $(dir $(KEMRIG)) && ln -sfn "$$sources" $(KEMRIG); }} || echo missing),)
+$(error cannot find kemrig's sources: put kemrig on your PATH, or pass KEMRIG=PATH)
+endif
+endif"""
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 _INCLUDE = re.compile(r'^(\s*#\s*include\s*)"([^"]+)"', re.MULTILINE)
@@ -22,8 +39,7 @@ def create(workspace: Workspace, scheme: str, name: str, source: str, slot: str 
     """Returns the file to edit."""
     catalog = Catalog(workspace)
     entry = catalog.find(scheme, source)
-    schemes = workspace.root / entry.primitive.directory
-    directory = schemes / scheme / name
+    directory = workspace.root / entry.primitive.directory / scheme / name
     _require_free(catalog, scheme, name, directory)
     parent = catalog.describe(entry)
     slot = _chosen_slot(parent, slot)
@@ -32,7 +48,7 @@ def create(workspace: Workspace, scheme: str, name: str, source: str, slot: str 
     makefile = _makefile(parent, slot, list(files), in_checkout)
 
     if not in_checkout:
-        _link_to_tree(schemes / LINK_NAME, workspace.tree)
+        _link_to_tree(workspace.root / LINK, workspace.tree)
     directory.mkdir(parents=True)
     try:
         for file, text in (files | {"Makefile": makefile}).items():
@@ -104,15 +120,13 @@ def _makefile(parent: Variant, slot: str, files: list[str], in_checkout: bool) -
     inherited = (parent.directory / "Makefile").read_text(encoding="utf-8").splitlines()
     settings = [line for line in inherited if not _BOILERPLATE.match(line)]
     others = [f"# {s} := {parent.facts[s]}" for s in _slots(parent) if s != slot]
-    location = ["KEMRIG ?= ../../.."]
-    if not in_checkout:
-        location = [f"KEMRIG ?= ../../{LINK_NAME}", "BUILD ?= ../../../build/make"]
+    location = "KEMRIG ?= ../../.." if in_checkout else _OUTSIDE_A_CHECKOUT
     paragraphs = [
         [f"# {parent.name}, with its own {slot}. Paths that start with ./ are in this directory."],
         [*settings, f"{slot} := {' '.join(f'./{file}' for file in files)}"],
         _consequences(parent, slot),
         ["# The other slots, as the recipe fills them:", *others],
-        [*location, "include $(KEMRIG)/mk/variant.mk"],
+        [location, "include $(KEMRIG)/mk/variant.mk"],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
@@ -141,3 +155,4 @@ def _link_to_tree(link: Path, tree: Path) -> None:
     if link.exists() and not link.is_symlink():
         raise UsageError(f"{link} is in the way of a link to kemrig's sources", "move it elsewhere")
     point(link, tree)
+    (link.parent / ".gitignore").write_text("*\n")
