@@ -21,7 +21,9 @@ lint: dev
 	    echo actionlint && $(BIN)/actionlint $(WORKFLOWS); \
 	else echo "Skipped actionlint: it is not installed, and Go could not build it." >&2; fi
 
+# The tests start kemrig a thousand times, so its modules are compiled first.
 test: dev
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n auto --dist loadgroup
 
 # Every variant under every compiler found: hours on two cores. `kemrig test --shard` divides it.

@@ -14,10 +14,19 @@ own_files() {
 
 recipe() {
     printf '%s\n' "$command"
-    own_files -exec $SHA256 {} + | sort
+    [ -z "$OWN_DIR" ] || own_files -exec $SHA256 {} + | sort
 }
 
-if [ -f "$output" ] && [ -f "$output.sum" ] && [ "$(cat "$output.recipe" 2>/dev/null)" = "$(recipe)" ] &&
+# Most runs end with this test, so in the usual case it starts no process.
+same_recipe() {
+    if [ -n "$OWN_DIR" ]; then
+        [ "$(cat "$output.recipe")" = "$(recipe)" ]
+    else
+        { IFS= read -r recorded && ! read -r more; } <"$output.recipe" && [ "$recorded" = "$command" ]
+    fi
+}
+
+if [ -f "$output" ] && [ -f "$output.sum" ] && [ -f "$output.recipe" ] && same_recipe &&
     $SHA256 -c --status "$output.sum" 2>/dev/null; then
     exit 0
 fi

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,6 +39,7 @@ def main(*command: str) -> None:
     """The entry point. The root scripts pass the command that they stand for."""
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
+    gc.set_threshold(100_000)  # imports and stored runs are many objects, and no garbage
     status: object = 0
     try:
         with console.progress():
@@ -56,4 +58,5 @@ def main(*command: str) -> None:
     if status == INTERRUPTED:
         print("kemrig: interrupted", file=sys.stderr, flush=True)
         os._exit(INTERRUPTED)  # boards are clean by now; do not wait for the worker threads
+    gc.freeze()  # or Python would search every module for garbage as it exits
     sys.exit(status if isinstance(status, int) else 0)

@@ -1,6 +1,5 @@
 """kemrig report and kemrig calibrate."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +25,6 @@ def report(
     ] = None,
 ) -> None:
     """Make tables and plots from stored runs; all of results/ unless you name some."""
-    gc.set_threshold(100_000)  # runs are many small lists without cycles: this halves the time
     text = kemrig.report(
         *runs or [], format=form, output=output, cited=cited_files or [], plots=plots_directory
     )
