@@ -4,12 +4,16 @@ from xml.etree import ElementTree
 
 import pytest
 import toy_kem
-from support import ROOT
+from support import ROOT, needs
 
 import kemrig
-from kemrig.measuring.profile.causes import OTHERS, causes_in
+from kemrig.api.selecting import selected
+from kemrig.measuring.bench import Request
+from kemrig.measuring.profile import diff_tables
+from kemrig.measuring.profile.causes import OTHERS, causes_in, explain
 from kemrig.measuring.profile.merging import merge
 from kemrig.measuring.profile.tree import Call, Usage
+from kemrig.plan import planned
 
 
 def call(name, own, *children, calls=1):
@@ -106,6 +110,15 @@ def test_the_function_that_differs_is_named(toys, platform):
     )
     fills = {g[0].text.split(":")[0]: g[1].get("fill") for g in svg.findall("{*}g")}
     assert (fills["digest"], fills["dec"]) == ("#d6604d", "#f7f7f7")
+
+
+@needs("qemu-system-arm")
+def test_the_emulator_stands_in_for_a_microcontroller(toys):
+    select = {"impls": toys["impls"], "platforms": "mps2-an386", "opts": "O1"}
+    with planned(*selected("toy", select), timing=True) as plan:
+        [difference] = explain(*plan.cells, ["dec"], Request())
+    assert difference.causes[0].function == "digest"
+    assert "estimated cycles, on emu-m4" in diff_tables.markdown(difference)
 
 
 @pytest.mark.parametrize(

@@ -60,10 +60,17 @@ def explain(old: Cell, new: Cell, names: Sequence[str], request: Request) -> lis
     in for it."""
     if isinstance(new.platform, BareBoard):
         emulator = EmulatedM4()
-        old, new = replace(old, platform=emulator), replace(new, platform=emulator)
+        old, new = _moved_to(emulator, old), _moved_to(emulator, new)
     before, after = take_together([old, new], names, request)
     trees = zip(before.trees, after.trees, strict=True)
     return [Difference(before, after, merge(*both)) for both in trees]
+
+
+def _moved_to(emulator: EmulatedM4, cell: Cell) -> Cell:
+    """The same compiler and flags, with the emulator's port of the runner."""
+    compiler = cell.config.compiler
+    compiler = replace(compiler, variables={**compiler.variables, "BOARD": emulator.hal})
+    return Cell(cell.variant, emulator, replace(cell.config, compiler=compiler))
 
 
 def causes_in(tree: Pair) -> list[Cause]:
