@@ -1,4 +1,5 @@
 # The runner: the variant, under the harness's own code, which is always built at -O2.
+COMMON_INCLUDES ?= -I$(COMMON_DIR) # `kemrig compare` runs this under the rules of 0.1.0 too
 RUNNER_SOURCES := $(filter-out %/operations.c,$(wildcard $(COMMON_DIR)/runner/*.[cS]))
 RUNNER_SOURCES += $(addprefix $(COMMON_DIR)/,$(HAL_SOURCES) $(LIBC_SOURCES))
 RUNNER_SOURCES += $(if $(filter %/aes.c,$(COMMON_SOURCES)),,$(COMMON_DIR)/aes/aes.c)

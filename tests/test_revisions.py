@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 import toy_kem
+from sshd import needs_sshd, sshd
 from support import KEMRIG, ROOT, environment, needs
 
 import kemrig
@@ -83,6 +84,17 @@ def test_measured_rows_are_paired(tmp_path):
     timed = found.changes.query("origin == 'measured'")
     assert list(timed.verdict) == ["regression"] * 3
     assert all(timed.low <= timed.ratio) and all(timed.ratio <= timed.high)
+
+
+@needs_sshd
+def test_a_board_times_both_sides(tmp_path):
+    work = tmp_path / "work"
+    old, new = commit(work, toy(1)), commit(work, toy(200_000))
+    with sshd(tmp_path / "server") as server:
+        host = f'host = "board"\nssh_config = "{server.config}"\ncounter = "clock"\n'
+        toy_kem.write(work, {"hosts/board.toml": host})
+        found = kemrig.compare(old, new, workspace=work, platforms="board", opts="O1", causes=False)
+    assert list(found.changes.query("unit == 'ns'").verdict) == ["regression"] * 3
 
 
 def test_git_bisect_passes_over_a_commit_that_does_not_build(tmp_path):

@@ -74,10 +74,22 @@ def _under_our_harness(checkout: Path, store: Path) -> Path:
     ):
         for pattern in patterns:
             links |= {path.relative_to(tree): path for path in tree.glob(pattern)}
+    if (checkout / "common/aes.c").is_file():
+        links |= _for_a_flat_common(checkout)
     home = store / f"tree-{short_digest(sorted(links.items()))}"
     for name, target in links.items():
         point(home / name, target)
     return home
+
+
+def _for_a_flat_common(checkout: Path) -> dict[Path, Path]:
+    """In 0.1.0, common/ has no folders by topic, and lacks headers that the runner includes."""
+    links = {Path("common/aes/aes.c"): checkout / "common/aes.c"}
+    for pattern in ("common/contexts.h", "common/kem/wipe*.h"):
+        for header in TREE.glob(pattern):
+            if not (checkout / "common" / header.name).exists():
+                links[Path("common", header.name)] = header
+    return links | {Path("common/compiler.h"): TREE / "common/compiler.h"}
 
 
 def _impl_in(copy: Path, impl: str, repository: Repository, name: str) -> str:
