@@ -76,6 +76,17 @@ def test_a_side_that_does_not_build_fails_or_gets_no_verdict(tmp_path):
     assert "old revision does not build" in found.markdown
 
 
+def test_the_build_directory_is_no_part_of_the_code_around_it(tmp_path, monkeypatch):
+    monkeypatch.delenv("KEMRIG_BUILD_DIR")
+    commit(tmp_path, toy(under="."))
+    here, selection = Workspace(tmp_path), Selection(impls=[f"toy={tmp_path}"])
+    old = revisions.revision("HEAD", Repository(tmp_path), here, selection)
+    for side in (old, revisions.working_tree(here, selection)):
+        sources = side.catalog.describe(side.catalog.given[0]).words("KEM_SOURCES")
+        assert not [source for source in sources if "/build/" in source]
+        assert any(source.endswith("/digest.c") for source in sources)
+
+
 def test_measured_rows_are_paired(tmp_path):
     old, new = commit(tmp_path, toy(1)), commit(tmp_path, toy(200_000))
     found = kemrig.compare(

@@ -1,12 +1,13 @@
 """Measures two revisions together: each cell of the new one beside its twin of the old."""
 
+import contextlib
 import logging
 from dataclasses import dataclass, field, replace
 
 from kemrig.building.build import build
 from kemrig.building.identity import same_program
 from kemrig.core import process
-from kemrig.core.errors import TargetError
+from kemrig.core.errors import DoesNotFit, TargetError
 from kemrig.core.values import Counter
 from kemrig.core.workspace import Workspace
 from kemrig.measuring.alternating import sample_paired
@@ -153,6 +154,14 @@ def _keep_timed_rows(samplers: list[Sampler], timed: bool) -> None:
         sampler.operations = [o for o in sampler.operations if o.name in shared]
 
 
+def _take_first_samples(sampler: Sampler) -> None:
+    """In one execution, since starting an emulator costs more than a kernel does. If the buffers
+    do not fit together, `sample_emulated` takes the rows one by one."""
+    if not sampler.rounds:
+        with contextlib.suppress(DoesNotFit):
+            sampler.keep(sampler.time(dict.fromkeys(sampler.operations, 1), seed=1))
+
+
 def _sample_exactly(pair: Pair, request: Request, threshold: float, workers: int | None) -> None:
     """With the same seed, one sample shows that a row is unchanged. If an operation moved, its
     randomness may now be drawn otherwise, so it gets as many as `kemrig bench` takes."""
@@ -161,6 +170,7 @@ def _sample_exactly(pair: Pair, request: Request, threshold: float, workers: int
         def one(half: Half) -> None:
             assert half.sampler
             try:
+                _take_first_samples(half.sampler)
                 left_out = sample_emulated(
                     half.sampler, replace(request.policy, iterations=iterations)
                 )

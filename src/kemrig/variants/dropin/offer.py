@@ -25,6 +25,11 @@ def _code_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix in CODE_SUFFIXES)
 
 
+def _is_our_build(folder: Path) -> bool:
+    """It lies inside the code when kemrig is run there, as with `--impl scheme=.`."""
+    return any(link.is_symlink() for link in folder.glob("tree*/mk"))
+
+
 def _code_under(directory: Path) -> list[Path]:
     """A subdirectory with an api.h of its own is another implementation."""
     found: list[Path] = []
@@ -32,7 +37,8 @@ def _code_under(directory: Path) -> list[Path]:
     for folder in folders:
         found += _code_in(folder)
         for child in sorted(folder.glob("[!.]*/")):
-            if child.resolve() not in seen and not (child / "api.h").exists():
+            is_foreign = (child / "api.h").exists() or _is_our_build(child)
+            if child.resolve() not in seen and not is_foreign:
                 seen.add(child.resolve())
                 folders.append(child)
         if len(found) + len(folders) > MOST_FILES:
