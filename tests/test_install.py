@@ -79,6 +79,7 @@ def test_every_command_works_from_a_wheel(tmp_path, build_directory):
     assert len(re.findall(r"^neon-good-rader-bruun .*×", table, re.M)) == 2
     kemrig("new", "ntrulpr761", "mine", "--from", "ref")
     assert "mine" in kemrig("list")
+    assert kemrig("sources").strip() == str(kemrig.package / "tree")
     kemrig("test", "ntrulpr761", "--variant", "mine", "--check", "known-answers")
     kemrig("doctor", "-p", "emu-a72")
     assert f"Exported from kemrig at {origin}." in kemrig.exported_readme()
