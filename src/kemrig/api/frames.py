@@ -16,7 +16,7 @@ FIGURE_COLUMNS = (
     *("scheme", "variant", "platform", "compiler", "flags", "kind", "operation"),
     *("median", "unit", "origin", "q1", "q3", "minimum", "samples", "retaken", "counter"),
     *("instructions", "multiply_floor", "throttled", "commit", "complete", "run"),
-    "primitives",
+    *("primitives", "notes"),
 )
 
 
@@ -50,6 +50,7 @@ def _records(run: Run, m: Measurement) -> Iterator[Record]:
 
     build: dict[str, object] = {"scheme": m.scheme, "variant": m.variant, "platform": m.platform}
     build |= {"compiler": m.compiler.name, "flags": m.compiler.flags, "primitives": m.primitives}
+    build["notes"] = "; ".join(m.notes)
     for operation, shares in m.shares.items():
         for part, share in shares.items():
             figure = {"kind": "share", "operation": f"{operation} {part}", "median": share}
