@@ -64,7 +64,7 @@ def test_a_reset_in_mid_run_fails_one_check_and_the_next_recovers(board):
     pressed = []
 
     def press_reset(data):
-        if b"watch" not in data or pressed:
+        if b"tally" not in data or pressed:
             return data
         pressed.append(board.reset())
         return b""

@@ -278,7 +278,8 @@ QUICK = ("test", "sntrup761", "-p", "native", "-o", "O2", "--check", "round-trip
 def test_shards_divide_the_cells_and_junit_records_them(tmp_path):
     names = ["ref", "a<&>", "wrong-key"]
     write_variant(tmp_path, names[1])
-    replace(MUTANTS[0], name=names[2]).plant(tmp_path)
+    wrong = next(mutant for mutant in MUTANTS if mutant.check == "round-trip")
+    replace(wrong, name=names[2]).plant(tmp_path)
     variants = [word for name in names for word in ("--variant", name)]
     suites = []
     for part in (1, 2):

@@ -1,20 +1,24 @@
 """Many calls at once, and their comparison with the reference."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kemrig.checks.cost import nominal
 from kemrig.checks.subject import Answers, Finding, Subject
+from kemrig.platforms.emulated import Embedded
 from kemrig.runner import bulk
 from kemrig.runner.bulk import Tally
 from kemrig.runner.calls import Case
 from kemrig.runner.protocol import Runner
 
-_CALLS_PER_EXECUTION = 1000  # keeps the longest run within the timeout
+_CALLS_PER_EXECUTION = 1000
+_SHARE_OF_TIMEOUT = 1 / 20  # that an execution is meant to take, since a busy machine is slower
 
 
 def tally(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
     """The statuses and digests that the build under test gives."""
-    tallies = _remembered(subject.runner, subject.answers, cases)
+    tallies = _remembered(subject, subject.runner, subject.answers, cases)
     for one in tallies:
         if one.overrun:
             raise Finding(f"{one.case} writes outside {one.overrun[0]}")
@@ -24,12 +28,14 @@ def tally(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
 def tally_reference(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
     """Those that the reference gives. The cells of a run share its answers."""
     reference = subject.require_same_sizes()
-    return _remembered(reference.runner, reference.answers, cases)
+    return _remembered(subject, reference.runner, reference.answers, cases)
 
 
-def _remembered(runner: Runner, answers: Answers, cases: Sequence[Case]) -> list[Tally]:
+def _remembered(
+    subject: Subject, runner: Runner, answers: Answers, cases: Sequence[Case]
+) -> list[Tally]:
     tallies = []
-    for part in _parts(cases):
+    for part in _parts(cases, _calls_per_execution(subject, runner, cases)):
         job = bulk.job_for(part)
         key = hashlib.sha256(job.encode()).digest()
         if key not in answers:
@@ -56,7 +62,17 @@ def compare(subject: Subject, cases: Sequence[Case], got: Sequence[Tally] | None
     )
 
 
-def _parts(cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
+def _calls_per_execution(subject: Subject, runner: Runner, cases: Sequence[Case]) -> int:
+    """Few enough that only a hang reaches the timeout, however short that is."""
+    if isinstance(runner.platform, Embedded) or not cases:  # there it limits each call
+        return _CALLS_PER_EXECUTION
+    calls = Counter(case.operation for case in cases)
+    seconds = sum(count * nominal(subject, runner, op) for op, count in calls.items())
+    fitting = int(len(cases) * _SHARE_OF_TIMEOUT * runner.timeout / seconds)
+    return max(1, min(fitting, _CALLS_PER_EXECUTION))
+
+
+def _parts(cases: Sequence[Case], calls: int) -> Iterator[Sequence[Case]]:
     """Cuts only where no later case needs what an earlier one left."""
     cuts = []
     needed: set[str] = set()
@@ -68,7 +84,7 @@ def _parts(cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
             cuts.append(index)
     start = 0
     for cut in reversed(cuts):
-        if cut - start >= _CALLS_PER_EXECUTION:
+        if cut - start >= calls:
             yield cases[start:cut]
             start = cut
     if cases:

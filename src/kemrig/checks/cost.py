@@ -35,7 +35,7 @@ def cost(subject: Subject, operation: Operation) -> float:
     if isinstance(subject.runner.platform, Embedded):
         rate = _EMULATED_PER_SECOND[subject.runner.platform.model.instruction_set]
         return _OVERHEAD + _instructions(subject, operation) / rate
-    seconds = _nominal(subject, subject.runner, operation)
+    seconds = nominal(subject, subject.runner, operation)
     if subject.cell.config.instrument:
         seconds *= 4
     return _OVERHEAD + seconds
@@ -45,7 +45,7 @@ def reference_cost(subject: Subject, operation: Operation) -> float:
     """Of one call of the reference, or 0 if there is none."""
     if not isinstance(subject.reference, Reference):
         return 0
-    return _OVERHEAD + _nominal(subject, subject.reference.runner, operation)
+    return _OVERHEAD + nominal(subject, subject.reference.runner, operation)
 
 
 def _instructions(subject: Subject, operation: Operation) -> float:
@@ -63,7 +63,8 @@ def _instructions(subject: Subject, operation: Operation) -> float:
     return counted[operation.name]
 
 
-def _nominal(subject: Subject, runner: Runner, operation: Operation) -> float:
+def nominal(subject: Subject, runner: Runner, operation: Operation) -> float:
+    """Of one call by this runner, from the scheme's sizes alone."""
     return _slowness(runner) * _on_a_laptop(subject, operation)
 
 

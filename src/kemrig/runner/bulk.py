@@ -102,12 +102,11 @@ def _patch(job: Job, operand: Operand, old: bytes, new: bytes) -> None:
 
 
 def tally(runner: Runner, cases: Sequence[Case], job: Job | None = None) -> list[Tally]:
-    """Runs the cases' job. If it crashes, a second execution finds the call that does."""
+    """Runs the cases' job. If it crashes or hangs, a second execution finds the call that does."""
     try:
         reply = runner.run(job or job_for(cases))
-    except RunnerFailed as failure:
-        if not failure.hung:
-            _name_the_crash(runner, cases)
+    except RunnerFailed:
+        _name_the_failed_call(runner, cases)
         raise
     values = (v for r in reply.records if r["event"] == "tallies" for v in r["values"])
     tallies = []
@@ -120,7 +119,7 @@ def tally(runner: Runner, cases: Sequence[Case], job: Job | None = None) -> list
     return tallies
 
 
-def _name_the_crash(runner: Runner, cases: Sequence[Case]) -> None:
+def _name_the_failed_call(runner: Runner, cases: Sequence[Case]) -> None:
     try:
         runner.run(job_for(cases, singly=True))
     except RunnerFailed as failure:
