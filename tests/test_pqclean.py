@@ -6,6 +6,9 @@ from support import ROOT, kemrig, needs, needs_avx2
 from tools import pqclean
 
 ANSWERS = ("round-trip", "known-answers", "reference", "rejection")
+# Hundreds of exchanges for the cheapest size of each algorithm. For the other sizes, known-answers
+# holds PQClean to the digests, rejection secrets included, that test_variants.py holds ours to.
+EXCHANGED = ("ml-kem-512", "kyber512", "lightsaber", "ntruhps2048509", "sntrup653", "ntrulpr653")
 
 
 def check(scheme, implementation, *arguments, checks=ANSWERS):
@@ -23,7 +26,8 @@ def check(scheme, implementation, *arguments, checks=ANSWERS):
 @needs("gcc")
 @pytest.mark.parametrize("scheme", pqclean.SCHEMES)
 def test_clean_gives_our_bytes_and_our_rejection_secrets(scheme):
-    check(scheme, "clean", "-p", "native", "-o", "O1")
+    checks = ANSWERS if scheme in EXCHANGED else ["known-answers"]
+    check(scheme, "clean", "-p", "native", "-o", "O1", checks=checks)
 
 
 @needs("gcc")
