@@ -37,10 +37,15 @@ FAMILY_HEADERS := $(HEADERS)$(call digest,$(sort $(wildcard $(FAMILY_PATH:=/*.h)
 OWN_FILES := $(shell cd $(VARIANT_DIR) && find -L . -type f ! -path '*/.git/*' -exec $(SHA256) {} + \
     | sort | $(SHA256))
 
+# object_digest(directory, suffix and flags). Neighbouring sources share one, which saves processes.
+same = $(and $(findstring $1,$2),$(findstring $2,$1))
+remember = $(eval DIGESTED := $$1)$(eval DIGEST := $$(call digest,$$(CC) $$(COMPILER_ID) $$1))
+object_digest = $(if $(call same,$1,$(DIGESTED)),,$(call remember,$1))$(DIGEST)
+
 # object_rule(list, source, flags, extra identity) adds to the list an object that all variants
 # with the same source and flags share.
 define object_rule
-object := $(BUILD)/objects/$(basename $(notdir $2))-$(call digest,$(CC) $(COMPILER_ID) $2 $3).o
+object := $(BUILD)/objects/$(basename $(notdir $2))-$(call object_digest,$(dir $2) $(suffix $2) $3).o
 $1 := $$($1) $$(object)
 ASSEMBLED := $$(ASSEMBLED) $(if $(filter %.S %.s,$2),$$(object))
 $$(object): FORCE
