@@ -1,5 +1,6 @@
 """Drop-ins run on equal terms, and each row says whose primitives it had."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -140,7 +141,8 @@ def test_rows_on_different_primitives_stay_apart_in_reports():
     assert sorted(line.labels for line in table.lines) == [
         *(["clean", "kemrig"], ["clean", "own"], ["ref", "kemrig's C"])
     ]
-    assert {line.rpartition(",")[2] for line in tidy.csv(rows).splitlines()} >= {"own", "kemrig"}
+    lines = csv.DictReader(tidy.csv(rows).splitlines())
+    assert {line["primitives"] for line in lines} >= {"own", "kemrig"}
 
 
 def test_compare_does_not_pair_rows_on_different_primitives():
