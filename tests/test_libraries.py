@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from sshd import needs_sshd, sshd
 from support import kemrig, needs, speed_rows
 
 from kemrig.building.compilers import THIS_ARCH
@@ -159,3 +160,17 @@ def test_unusable_libraries_are_refused(tmp_path):
 )
 def test_a_name_must_spell_the_whole_scheme(name, scheme, fits):
     assert Offer(name, "nist", "").is_for(scheme) == fits
+
+
+@needs_sshd
+def test_a_static_library_runs_on_a_board(tmp_path):
+    path = fetched(libraries.libntruprime).with_suffix(".a")
+    with sshd(tmp_path / "server") as server:
+        (tmp_path / "hosts").mkdir()
+        host = f'host = "board"\nssh_config = "{server.config}"\n'
+        (tmp_path / "hosts" / "board.toml").write_text(host)
+        selected = (*selecting("sntrup761", path), "-p", "board")
+        done = kemrig("test", *selected, "--check=known-answers", cwd=tmp_path)
+        rows = speed_rows(*selected, "-i", 3, cwd=tmp_path)
+    assert "1 passed, 0 failed, 0 skipped" in done.stdout
+    assert [row["origin"] for row in rows] == ["measured"] * 3
