@@ -1,5 +1,5 @@
 #include "bit_vectors.h"
-#include "poly.h"
+#include "codec_widths.h"
 
 /* Eight d-bit fields from 16 readable bytes. Out: in [-2^(d-1), 2^(d-1)). */
 INLINE int16x8_t unpack_signed(const uint8_t *bytes, unsigned d)
@@ -8,7 +8,7 @@ INLINE int16x8_t unpack_signed(const uint8_t *bytes, unsigned d)
     return vsubq_s16(veorq_s16(unpack_lanes(bytes, d), sign), sign);
 }
 
-/* Extends the signs as it unpacks, where codec_widths.h takes a second pass. The last 16 bytes go
+/* Extends the signs as it unpacks, where DEFINE_CODECS takes a second pass. The last 16 bytes go
  * through a copy, so that no load leaves the string. */
 INLINE void decode(poly *f, const uint8_t *bytes, unsigned d)
 {
@@ -22,21 +22,7 @@ INLINE void decode(poly *f, const uint8_t *bytes, unsigned d)
     }
 }
 
-#define DEFINE_CODEC(name, d)                              \
-    void encode_##name(uint8_t *bytes, const poly *f)      \
-    {                                                      \
-        pack_vectors(bytes, (const uint16_t *)f->c, N, d); \
-    }                                                      \
-                                                           \
-    void decode_##name(poly *f, const uint8_t *bytes)      \
-    {                                                      \
-        decode(f, bytes, d);                               \
-    }
-
-DEFINE_CODEC(q, EQ)
-DEFINE_CODEC(p, EP)
-DEFINE_CODEC(t, ET)
-DEFINE_CODEC(message, 1)
+DEFINE_SIGNED_CODECS(pack_vectors, decode)
 
 /* The ones in lanes below 256. */
 INLINE int16x8_t count_ones(uint16x8_t x)
