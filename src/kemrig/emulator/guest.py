@@ -15,7 +15,7 @@ import unicorn
 
 from kemrig.emulator import kernel, library, memory
 from kemrig.emulator.hooks import Stop, Tracer, address_of, attach
-from kemrig.emulator.instruction import Flow
+from kemrig.emulator.instruction import REFUSED, Flow
 from kemrig.emulator.instruction_set import InstructionSet
 from kemrig.emulator.observers import Observer
 from kemrig.emulator.results import STACK_OVERFLOW, Execution, Span
@@ -28,7 +28,19 @@ _ACCESSES = {
     unicorn.UC_MEM_WRITE_UNMAPPED: "write to",
 }
 _TRANSLATION_BYTES = 64 << 20
-_MOST_HOOKS, _NEIGHBOUR_BYTES = 2000, 256
+_NEIGHBOUR_BYTES = 256
+
+
+def _stretches(addresses: list[int]) -> list[range]:
+    """Unicorn consults every hook as it translates an instruction, and libcrypto would need
+    thousands. So neighbours among these ascending addresses share one."""
+    stretches: list[range] = []
+    for address in addresses:
+        if stretches and address - stretches[-1][-1] <= _NEIGHBOUR_BYTES:
+            stretches[-1] = range(stretches[-1].start, address + 1)
+        else:
+            stretches.append(range(address, address + 1))
+    return stretches
 
 
 class Guest:
@@ -89,29 +101,11 @@ class Guest:
         """Hooks, unlike planted traps, leave data among the code as it is."""
         engine, code = self._new_engine(), self._memory.code
         offsets = self._isa.refused_offsets(self._memory.bytes[code.start : code.stop])
-        if len(offsets) > _MOST_HOOKS and not self._isa.thumb_bit:
-            self._refuse_by_stretches(engine, [code[offset] for offset in offsets])
-            return engine
         for offset in offsets:
-            at = code[offset : offset + 1]
-            attach(self.tracer, engine, unicorn.UC_HOOK_CODE, self._hooks.on_refused, at)
+            self._code[offset // 2] = REFUSED
+        for stretch in _stretches([code[offset] for offset in offsets]):
+            attach(self.tracer, engine, unicorn.UC_HOOK_CODE, self._hooks.on_maybe_refused, stretch)
         return engine
-
-    def _refuse_by_stretches(self, engine: "unicorn.Uc", addresses: list[int]) -> None:
-        """Unicorn consults every hook as it translates an instruction, and libcrypto would need
-        thousands. So neighbours share one. It is slow, but what lies between them seldom runs."""
-        refused = set(addresses)
-
-        def on_instruction(engine: "unicorn.Uc", pc: int, _size: int, _state: None) -> None:
-            if pc in refused:
-                self.tracer.stop, self.tracer.stop_pc = Stop.REFUSED, pc
-                engine.emu_stop()
-
-        first = addresses[0]
-        for last, following in zip(addresses, [*addresses[1:], memory.SIZE], strict=True):
-            if following - last > _NEIGHBOUR_BYTES:
-                engine.hook_add(unicorn.UC_HOOK_CODE, on_instruction, begin=first, end=last)
-                first = following
 
     def watch(self, kind: int, hook: Any, state: Any) -> None:
         """Adds a hook for the whole run, inside spans and out."""

@@ -131,15 +131,18 @@ void on_exception(void *engine, uint32_t number, struct tracer *tracer)
     halt(tracer, engine, EXCEPTION);
 }
 
-void on_refused(void *engine, uint64_t pc, uint32_t size, struct tracer *tracer)
-{
-    (void)pc, (void)size;
-    halt(tracer, engine, REFUSED);
-}
-
 static size_t slot(const struct tracer *tracer, uint64_t pc)
 {
     return (pc - tracer->code_start) / 2;
+}
+
+/* Runs outside spans, in the stretches of code that hold refused instructions. */
+void on_maybe_refused(void *engine, uint64_t pc, uint32_t size, struct tracer *tracer)
+{
+    (void)size;
+    const struct instruction *instruction = tracer->code[slot(tracer, pc)];
+    if (instruction && instruction->refused)
+        halt(tracer, engine, REFUSED);
 }
 
 static uint64_t data_address(const struct tracer *tracer, void *engine,
