@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kemrig.core.errors import UsageError
 from kemrig.core.values import Origin
+from kemrig.runs.same_inputs import on_shared_inputs
 from kemrig.runs.statistics import summarise
 from kemrig.runs.store import Measurement, Run
 
@@ -41,9 +42,12 @@ def _code(m: Measurement) -> tuple[object, ...]:
 
 
 def _pairs(board: Measurement, model: Measurement) -> Iterator[Pair]:
-    estimates = {timing.operation: summarise(timing).median for timing in model.timings}
-    for timing in board.timings:
-        measured, estimated = summarise(timing).median, estimates.get(timing.operation)
+    estimates = {timing.operation: timing for timing in model.timings}
+    for timing in (each for each in board.timings if each.operation in estimates):
+        both = timing, estimates[timing.operation]
+        if all(side.by_input for side in both):
+            both = on_shared_inputs(*both)
+        measured, estimated = (summarise(side).typical for side in both)
         if measured and estimated:
             label = f"{board.scheme}/{board.variant} {timing.operation}, {board.compiler}"
             yield Pair(f"{timing.kind}s on {board.platform}", label, measured, estimated)
