@@ -57,6 +57,20 @@ def test_a_distribution_has_its_mean_interval_median_and_95th_percentile(runs):
     assert row.p95 > 2 * row["median"]
 
 
+def test_a_share_of_signing_is_of_several_inputs(tmp_path, monkeypatch):
+    """The toy draws its random bytes once, so their time is the share times the mean."""
+    monkeypatch.setenv("KEMRIG_BUILD_DIR", str(ROOT / "build"))
+    drawing = []
+    for seed in ("0", "1", "2"):  # each retries otherwise
+        source = toy_sign.write(tmp_path, "ref") / "sign.c"
+        source.write_text(source.read_text().replace("mix(0, sk", f"mix({seed}, sk"))
+        path = tmp_path / f"{seed}.json"
+        kemrig.bench("toy", workspace=tmp_path, output=path, iterations=8, **EMULATED)
+        share = store.load(path).measurements[0].shares["sign"]["randombytes"]
+        drawing.append(share * summarise(signing(path)).mean)
+    assert max(drawing) < 1.1 * min(drawing)
+
+
 def test_a_regression_far_inside_the_means_interval_shows(runs):
     assert summarise(signing(runs["old"])).spread > 0.15
     found = kemrig.compare(runs["old"], runs["slower"])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kemrig.core.values import Image
 from kemrig.measuring.sampling import Sampler
+from kemrig.measuring.trips import TripSampler
 from kemrig.primitives.operations import NOTHING
 from kemrig.runner import counters
 from kemrig.runner.protocol import Record
@@ -17,7 +18,9 @@ def shares(sampler: Sampler, instrumented: Image) -> dict[str, dict[str, float]]
     """By operation, then helper. A helper that was never entered has no entry."""
     runner = replace(sampler.runner, image=instrumented)
     timed = sampler.runner.operations
-    twin = Sampler(sampler.name, runner, sampler.counter, list(timed), sampler.inputs)
+    twin = type(sampler)(sampler.name, runner, sampler.counter, list(timed), sampler.inputs)
+    if isinstance(twin, TripSampler):
+        twin.choose_a_few_trips()
     twin.choose_repeats()
     rounds = 1 if runner.platform.deterministic else ROUNDS
     seen: dict[str, dict[str, list[float]]] = {}
@@ -36,7 +39,7 @@ def shares(sampler: Sampler, instrumented: Image) -> dict[str, dict[str, float]]
 def _shares_in(record: Record, overhead: int) -> dict[str, float]:
     """Each entry into a helper reads the counter twice, and its share holds one reading."""
     spent, entries = record["shares"][: len(HELPERS)], record["shares"][len(HELPERS) :]
-    total = sum(record["values"]) - (2 * sum(entries) + 1) * overhead
+    total = sum(record["values"]) - (2 * sum(entries) + len(record["values"])) * overhead
     return {
         helper: min(1, max(0, time - count * overhead) / total)
         for helper, time, count in zip(HELPERS, spent, entries, strict=True)

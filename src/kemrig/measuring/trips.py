@@ -65,6 +65,7 @@ class TripSampler(Sampler):
                 # A round that has lost a reading no longer lines up with the others.
                 "values": values if len(values) == len(own) else [],
                 "retaken": sum(record["retaken"] for record in own),
+                "shares": list(map(sum, zip(*(r["shares"] for r in own), strict=True))),
             }
             if reply.spans:
                 self._count_trips(operation, position, reply, records[operation.name])
@@ -118,6 +119,11 @@ class TripSampler(Sampler):
         """On average, for the operations that are timed."""
         values = [records[o.name]["values"] for o in self.operations if o.kind == "operation"]
         return sum(sum(each) / len(each) for each in values if each)
+
+    def choose_a_few_trips(self) -> None:
+        """Enough that no one input's retries decide a figure, unless they are slow."""
+        if self.trip_length(self.time(dict.fromkeys(self.operations, 1), seed=0)) < SLOW_TRIP:
+            self.trips, self.warms_up = range(1, QUICK_TRIPS[0] + 1), True
 
     def sample_exactly(self, policy: Policy) -> list[str]:
         """One round holds every trip."""

@@ -17,7 +17,8 @@ _LEAST_WAIT = 0.05
 
 def text(profile: Profile) -> str:
     tables = (f"{_heading(profile, each)}\n{_table(each)}" for each in profile.listings)
-    return "\n\n".join([f"{profile.title}\n{profile.setting}\n{_METHOD}", *tables])
+    heading = "\n".join([profile.title, profile.setting, _METHOD, *profile.caveats])
+    return "\n\n".join([heading, *tables])
 
 
 def _calls(profile: Profile, listing: Listing) -> int:
