@@ -93,7 +93,7 @@ def test_other_code_has_its_sites_listed_and_a_new_one_fails_once_they_are_pinne
 
 
 def test_a_sample_of_the_bytes_replays_and_is_no_plain_pass(tmp_path, monkeypatch):
-    monkeypatch.setattr(rejection, "_EVERY_BYTE_SECONDS", 0)
+    monkeypatch.setattr(rejection, "_EVERY_BYTE_SECONDS_HERE", 0)
     monkeypatch.setattr(rejection, "_SAMPLE_SECONDS", 0)
     toy_sign.write(tmp_path, "mine")
     first, second = (run(tmp_path, "rejection", status=0, more=("--seed", 5)) for _ in range(2))

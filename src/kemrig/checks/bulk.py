@@ -12,6 +12,7 @@ from kemrig.core import process
 from kemrig.core.errors import KemrigError
 from kemrig.platforms.emulated import Embedded
 from kemrig.platforms.native import Native
+from kemrig.primitives.operations import Operation
 from kemrig.runner import bulk
 from kemrig.runner.bulk import Tally
 from kemrig.runner.calls import Case
@@ -23,10 +24,22 @@ _CALLS_PER_EXECUTION = 1000
 _EMULATED_SECONDS, _NATIVE_SECONDS = 2.0, 0.5
 _SHARE_OF_TIMEOUT = 1 / 20  # that an execution is meant to take, since a busy machine is slower
 
+_Answering = Callable[[Sequence[Case]], list[Tally]]
+
 
 def tally(subject: Subject, cases: Sequence[Case]) -> list[Tally]:
     """The statuses and digests that the build under test gives."""
-    tallies = _remembered(subject, subject.runner, subject.answers, cases)
+    return _within_bounds(_remembered(subject, subject.runner, subject.answers, cases))
+
+
+def tally_once(subject: Subject, cases: Sequence[Case], as_dear_as: Operation) -> list[Tally]:
+    """The same, for inputs that are too large to remember."""
+    runner = subject.runner
+    parts = list(_parts(cases, _calls_per_execution(subject, runner, [as_dear_as])))
+    return _within_bounds(_joined(runner, lambda part: bulk.tally(runner, part), parts))
+
+
+def _within_bounds(tallies: list[Tally]) -> list[Tally]:
     for one in tallies:
         if one.overrun:
             raise Finding(f"{one.case} writes outside {one.overrun[0]}")
@@ -49,15 +62,17 @@ def _remembered(
             answers[key] = bulk.tally(runner, part, job)
         return answers[key]
 
-    parts = list(_parts(cases, _calls_per_execution(subject, runner, cases)))
+    calls = _calls_per_execution(subject, runner, [case.operation for case in cases])
+    return _joined(runner, answer, list(_parts(cases, calls)))
+
+
+def _joined(runner: Runner, answer: _Answering, parts: Sequence[Sequence[Case]]) -> list[Tally]:
     # A board is reserved for this thread, and has one runner at a time.
     each = map if runner.platform.is_board else _side_by_side
     return [tally for tallies in each(answer, parts) for tally in tallies]
 
 
-def _side_by_side(
-    answer: Callable[[Sequence[Case]], list[Tally]], parts: Sequence[Sequence[Case]]
-) -> Iterator[list[Tally]]:
+def _side_by_side(answer: _Answering, parts: Sequence[Sequence[Case]]) -> Iterator[list[Tally]]:
     """The first part to fail in their order is reported, whichever fails soonest."""
     errors: dict[int, KemrigError] = {}
 
@@ -94,12 +109,12 @@ def compare(subject: Subject, cases: Sequence[Case], got: Sequence[Tally] | None
     )
 
 
-def _calls_per_execution(subject: Subject, runner: Runner, cases: Sequence[Case]) -> int:
+def _calls_per_execution(subject: Subject, runner: Runner, operations: Sequence[Operation]) -> int:
     """Few enough that only a hang reaches the timeout, however short that is, and that
     slow calls can share the cores."""
-    if not cases:
+    if not operations:
         return _CALLS_PER_EXECUTION
-    calls = Counter(case.operation for case in cases)
+    calls = Counter(operations)
     share = _SHARE_OF_TIMEOUT * runner.timeout
     if isinstance(runner.platform, Embedded) and runner is subject.runner:
         share = min(share, _EMULATED_SECONDS)
@@ -108,7 +123,7 @@ def _calls_per_execution(subject: Subject, runner: Runner, cases: Sequence[Case]
         if isinstance(runner.platform, Native):
             share = min(share, _NATIVE_SECONDS)
         seconds = sum(count * nominal(subject, runner, op) for op, count in calls.items())
-    fitting = int(len(cases) * share / seconds)
+    fitting = int(len(operations) * share / seconds)
     return max(1, min(fitting, _CALLS_PER_EXECUTION))
 
 

@@ -5,23 +5,25 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from kemrig.checks import bulk
 from kemrig.checks.cost import cost
 from kemrig.checks.inputs import altered, garbage
 from kemrig.checks.sign.calls import Form, forms_of
 from kemrig.checks.sign.edge import falcon
 from kemrig.checks.sign.round_trip import require_accepted, require_signed
 from kemrig.checks.subject import Finding, Subject
-from kemrig.runner import bulk
+from kemrig.platforms.native import Native
 from kemrig.runner.calls import Case
 
 log = logging.getLogger(__name__)
 
 # Nominal seconds, as checks/cost.py counts them: the most that every byte of one operand is worth,
-# and the share of a sample where that would take more.
-_EVERY_BYTE_SECONDS, _SAMPLE_SECONDS = 120.0, 5.0
+# and the share of a sample where that would take more. On this machine, the limit takes in the
+# longest signature of FIPS 205.
+_EVERY_BYTE_SECONDS_HERE, _EVERY_BYTE_SECONDS_ELSEWHERE, _SAMPLE_SECONDS = 600.0, 120.0, 5.0
 _EDGE = 4  # bytes at each end, where headers and padding lie. Each of their bits is tried.
 _FEWEST = 24  # changes, however slow it is
-_PER_EXECUTION = 250
+_BATCH_BYTES, _BATCH_CHANGES = 64 << 20, 2000  # the most that is prepared at once
 # In a multivariate scheme, a key's byte is multiplied by values of the signature, which may be
 # zero. So the byte counts as ignored only if so many signatures all pass with it changed.
 _WITNESSES = 16
@@ -121,7 +123,9 @@ def _changes(subject: Subject, length: int) -> list[_Change]:
     changes = list(dict.fromkeys([*outer_bits, *anywhere[:_FEWEST], *inner_bits, *anywhere]))
 
     each = cost(subject, subject.operations[2])
-    is_feasible = len(changes) * each <= _EVERY_BYTE_SECONDS and not subject.cell.config.instrument
+    is_here = isinstance(subject.runner.platform, Native)
+    limit = _EVERY_BYTE_SECONDS_HERE if is_here else _EVERY_BYTE_SECONDS_ELSEWHERE
+    is_feasible = len(changes) * each <= limit and not subject.cell.config.instrument
     if subject.deep or is_feasible:
         return changes
     return changes[: max(_FEWEST, int(_SAMPLE_SECONDS / each))]
@@ -138,24 +142,22 @@ def _counted(subject: Subject, name: str, changes: Sequence[_Change], length: in
     return f"{reached:,} of the {length:,} bytes of the {name}"
 
 
-def _accepted(subject: Subject, cases: Sequence[Case]) -> Iterator[int]:
+def _accepted(subject: Subject, cases: Sequence[Case]) -> list[int]:
     """The positions of those that it accepts."""
-    for position, tally in enumerate(bulk.tally(subject.runner, cases)):
-        if tally.overrun:
-            raise Finding(f"{tally.case} writes outside {tally.overrun[0]}")
-        if not tally.status:
-            yield position
+    tallies = bulk.tally_once(subject, cases, as_dear_as=subject.operations[2])
+    return [position for position, tally in enumerate(tallies) if not tally.status]
 
 
 def _unnoticed(
     subject: Subject, name: str, spoil: Callable[[int, int], Case], changes: Sequence[_Change]
 ) -> Iterator[_Change]:
     """A few at a time, since each case holds a copy of an operand, which may be a megabyte."""
-    for start in range(0, len(changes), _PER_EXECUTION):
+    step = max(1, min(_BATCH_CHANGES, _BATCH_BYTES // max(subject.runner.sizes.values())))
+    for start in range(0, len(changes), step):
         if start:
             progress = f"{subject.cell}: change {start:,} of {len(changes):,} to the {name}"
             log.info("%s", progress, extra={"fleeting": True})
-        batch = changes[start : start + _PER_EXECUTION]
+        batch = changes[start : start + step]
         for position in _accepted(subject, list(itertools.starmap(spoil, batch))):
             yield batch[position]
 
