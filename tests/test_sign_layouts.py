@@ -1,5 +1,7 @@
 """The forms in which signature code comes."""
 
+import json
+
 import pytest
 import toy_sign
 from in_process import kemrig
@@ -54,6 +56,17 @@ int mldsa_open(char *m, size_t *mlen, TAIL)
     memmove(m, in + 3309, *mlen = length - 3309);
     return ctxlen + key[1951];
 }
+/* Such a signature spells out the arguments. */
+int mldsa_signature_internal(char *sig, size_t *siglen, const char *m, size_t mlen, const char *pre,
+                             size_t prelen, const char *rnd, const char *sk, int is_mu)
+{
+    memcpy(sig, (char[]){m[0], mlen, prelen, rnd[31], sk[4031], is_mu}, *siglen = 6);
+    return 0;
+}
+int mldsa_verify_internal(char *sig, size_t siglen, TAIL, int is_mu)
+{
+    return memcmp(sig, (char[]){in[0], length, ctxlen, 4, key[1951], is_mu}, siglen);
+}
 """
 
 
@@ -69,15 +82,42 @@ def test_supercops_long_lengths_reach_a_32_bit_processor(tmp_path):
     assert "only attached signatures are tested" in output
 
 
+def write_mldsa_native(workspace):
+    (workspace / "checkout/mldsa/src").mkdir(parents=True)
+    (workspace / "checkout/mldsa/mldsa_native.h").touch()
+    (workspace / "checkout/mldsa/src/sign.c").write_text(MLDSA_NATIVE)
+
+
 @needs("gcc")
 def test_mldsa_native_is_called_with_contexts_and_sized_by_the_scheme(tmp_path):
-    (tmp_path / "checkout/mldsa/src").mkdir(parents=True)
-    (tmp_path / "checkout/mldsa/mldsa_native.h").touch()
-    (tmp_path / "checkout/mldsa/src/sign.c").write_text(MLDSA_NATIVE)
+    write_mldsa_native(tmp_path)
     arguments = ("speed", "-p", "native", "-o", "O1", "-i", 4, "--impl")
     assert "verify" in kemrig(*arguments, "ml-dsa-65=checkout", cwd=tmp_path).stdout
     with pytest.raises(UsageError, match="mldsa-native, which has no dilithium3"):
         kemrig(*arguments, "dilithium3=checkout", cwd=tmp_path)
+
+
+@needs("gcc")
+@pytest.mark.parametrize("mode", ["sigGen", "sigVer"])
+def test_acvps_internal_groups_reach_the_internal_functions(tmp_path, mode):
+    write_mldsa_native(tmp_path)
+    fixed = {"rnd": "04" * 32, "sk": "05" * 4032, "pk": "05" * 1952, "testPassed": True}
+    with_mu = {"signatureInterface": "internal", "externalMu": True}
+    pre_hashed = {"signatureInterface": "external", "preHash": "preHash"}
+    arguments = ("test", "--impl", "ml-dsa-65=checkout", "-p", "native", "-o", "O1")
+    arguments += ("--check=known-answers", "--vectors", "acvp.json")
+    for status, flag, wanted in ((0, "01", "checked 2 of 3 vectors"), (1, "00", "of tcId 2")):
+        groups = [
+            {"parameterSet": "ML-DSA-65", **group, "tests": [fixed | test]}
+            for group, test in (
+                ({}, {"tcId": 1, "message": "0708", "signature": "070200040500"}),
+                (with_mu, {"tcId": 2, "mu": "09" * 64, "signature": f"0940000405{flag}"}),
+                (pre_hashed, {"tcId": 3, "message": "07", "signature": "00"}),
+            )
+        ]
+        document = {"algorithm": "ML-DSA", "mode": mode, "testGroups": groups}
+        (tmp_path / "acvp.json").write_text(json.dumps(document))
+        assert wanted in kemrig(*arguments, cwd=tmp_path, status=status).stdout
 
 
 def test_new_copies_the_reference_and_unties_its_links(tmp_path):
@@ -107,10 +147,12 @@ def test_a_function_is_known_by_its_parameters():
     int pq_ref(uint8_t *sm, size_t *smlen, const uint8_t *m, size_t mlen,
                const uint8_t *ctx, size_t ctxlen, const uint8_t *sk);
     int pq_ref_open(uint8_t m[LENGTH(1, 2)], size_t *mlen, const uint8_t *sm, size_t smlen, IN pk);
+    int crypto_sign_verify_internal(IN sig, size_t, IN m, size_t, IN pre, size_t, IN pk);
     kemrig_expands_crypto_sign pq_ref
     kemrig_expands_crypto_sign_open pq_ref_open
     """
     found = interface.functions_in(crystals, SIGN)
+    assert found.pop("verify_internal") == "crypto_sign_verify_internal"
     assert found == {"sign_ctx": "crypto_sign", "open": "crypto_sign_open"}
 
 

@@ -79,10 +79,37 @@ static inline int OPEN(uint8_t *m, uint64_t *mlen, uint8_t *sm, size_t smlen, vo
 }
 #endif
 
+/* FIPS 204's Sign_internal and Verify_internal, with an empty prefix before the message. */
+#if defined(KEMRIG_HAS_signature_mu) && defined(KEMRIG_HAS_verify_mu)
+enum { INTERNAL = 1, EXTERNAL_MU = 1 };
+#define SIGN_INTERNAL(...) crypto_sign_signature_mu(__VA_ARGS__, message_is_mu)
+#define VERIFY_INTERNAL(...) crypto_sign_verify_mu(__VA_ARGS__, message_is_mu)
+#elif defined(KEMRIG_HAS_signature_internal) && defined(KEMRIG_HAS_verify_internal)
+enum { INTERNAL = 1, EXTERNAL_MU = 0 };
+#define SIGN_INTERNAL crypto_sign_signature_internal
+#define VERIFY_INTERNAL crypto_sign_verify_internal
+#else
+enum { INTERNAL = 0, EXTERNAL_MU = 0 };
+#define SIGN_INTERNAL(...) (-1)
+#define VERIFY_INTERNAL(...) (-1)
+#endif
+
+static void *internal_rnd;
+static int message_is_mu;
+
+/* Sends all later detached calls to the internal functions. */
+static int run_internal(void *rnd, uint32_t *is_mu)
+{
+    internal_rnd = rnd;
+    message_is_mu = *is_mu != 0;
+    return 0;
+}
+
 /* src/kemrig/checks/sign/calls.py reads these bits. */
 static int run_forms(void)
 {
-    return ATTACHED | ATTACHED_CONTEXT << 1 | DETACHED << 2 | DETACHED_CONTEXT << 3;
+    return ATTACHED | ATTACHED_CONTEXT << 1 | DETACHED << 2 | DETACHED_CONTEXT << 3 |
+           INTERNAL << 4 | EXTERNAL_MU << 5;
 }
 
 static int run_keypair(void *pk, void *sk)
@@ -114,14 +141,17 @@ static int run_verify(void *m, uint32_t *mlen, void *sm, uint32_t *smlen, void *
 static int run_sign_detached(void *sig, uint32_t *siglen, void *m, uint32_t *mlen, void *sk)
 {
     uint64_t length = 0;
-    int status = SIGN_DETACHED(sig, (void *)&length, m, *mlen, sk);
+    int status = internal_rnd
+                     ? SIGN_INTERNAL(sig, (void *)&length, m, *mlen, NULL, 0, internal_rnd, sk)
+                     : SIGN_DETACHED(sig, (void *)&length, m, *mlen, sk);
     *siglen = narrowed(length);
     return status;
 }
 
 static int run_verify_detached(void *sig, uint32_t *siglen, void *m, uint32_t *mlen, void *pk)
 {
-    return VERIFY_DETACHED(sig, *siglen, m, *mlen, pk);
+    return internal_rnd ? VERIFY_INTERNAL(sig, *siglen, m, *mlen, NULL, 0, pk)
+                        : VERIFY_DETACHED(sig, *siglen, m, *mlen, pk);
 }
 
 /* clang-format off */
@@ -132,6 +162,7 @@ static int run_verify_detached(void *sig, uint32_t *siglen, void *m, uint32_t *m
     {"sign_detached", (void (*)(void))run_sign_detached},      \
     {"verify_detached", (void (*)(void))run_verify_detached},  \
     {"context", (void (*)(void))run_context},                  \
+    {"internal", (void (*)(void))run_internal},                \
     {"forms", (void (*)(void))run_forms}
 /* clang-format on */
 

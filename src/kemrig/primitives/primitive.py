@@ -33,7 +33,7 @@ class CFunction:
 
     name: str
     parameters: tuple[str, ...]  # their types, for where no header declares it
-    serves: str  # the operation for which the runner can call it. Each needs one such function.
+    serves: str = ""  # the operation, each of which needs such a function; else only checks call it
     also_named: str = ""  # a name that it shares with a function of fewer parameters
 
 

@@ -72,6 +72,16 @@ def _c_functions() -> dict[str, CFunction]:
         functions[key] = CFunction(name, (*first, length, pointer), serves)
         with_context = (*first, size, pointer, size, pointer)
         functions[f"{key}_ctx"] = CFunction(f"{name}_ctx", with_context, serves, also_named=name)
+    # FIPS 204's internal functions: after the message come a prefix, any random bytes and the key.
+    # A last flag, where there is one, says that the message is already hashed to mu.
+    for key, parameters in (
+        ("signature", (*writing, size, pointer, size, pointer, pointer)),
+        ("verify", (*reading, size, pointer, size, pointer)),
+    ):
+        name = f"crypto_sign_{key}_internal"
+        functions[f"{key}_internal"] = CFunction(name, parameters)
+        with_flag = (*parameters, "int")
+        functions[f"{key}_mu"] = CFunction(f"crypto_sign_{key}_mu", with_flag, also_named=name)
     return functions
 
 

@@ -20,6 +20,8 @@ class Form:
     is_detached: bool
     takes_context: bool
     is_own: bool = True  # or else the runner makes it from the other form
+    has_internal: bool = False  # FIPS 204's internal functions
+    takes_mu: bool = False  # in those, for the message
 
     def __str__(self) -> str:
         return "detached" if self.is_detached else "attached"
@@ -66,11 +68,12 @@ def forms_of(runner: Runner) -> tuple[Form, ...]:
     """The attached one first. `run_forms` in common/runner/primitives/sign.h sets the bits."""
     asking = Operation("forms", "forms", "kernel", (), has_status=True)
     (answer,) = call(runner, [Case(asking, "")], watched=False)
-    attached, attached_context, detached, detached_context = (
-        bool(answer.status >> bit & 1) for bit in range(4)
+    attached, attached_context, detached, detached_context, internal, mu = (
+        bool(answer.status >> bit & 1) for bit in range(6)
     )
     first = Form(runner, False, attached_context, is_own=attached)
-    return (first, Form(runner, True, detached_context)) if detached else (first,)
+    second = Form(runner, True, detached_context, has_internal=internal, takes_mu=mu)
+    return (first, second) if detached else (first,)
 
 
 def in_context(context: bytes) -> Case:
@@ -81,6 +84,16 @@ def in_context(context: bytes) -> Case:
     )
     inputs = {"ctx": context, "ctxlen": length_of(context)}
     return Case(Operation("context", "context", "kernel", operands), "", inputs, seed=None)
+
+
+def internally(rnd: bytes, is_mu: bool) -> Case:
+    """The later detached calls of the same job go to the internal functions."""
+    operands = (
+        Operand("rnd", _CONTEXT, "in", len(rnd)),
+        Operand("is_mu", _CONTEXT_LENGTH, "in", 1, "uint32"),
+    )
+    inputs = {"rnd": rnd, "is_mu": is_mu.to_bytes(4, "little")}
+    return Case(Operation("internal", "internal", "kernel", operands), "", inputs, seed=None)
 
 
 def in_place(case: Case) -> Case:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kemrig.checks import answers
 from kemrig.checks.cost import cost
-from kemrig.checks.sign.calls import Form, forms_of, in_context
+from kemrig.checks.sign.calls import Form, forms_of, in_context, internally
 from kemrig.checks.sign.round_trip import require_accepted, require_signed
 from kemrig.checks.subject import Finding, Subject
 from kemrig.checks.vectors import Match
@@ -84,11 +84,9 @@ def _check_vector(subject: Subject, vector: Vector) -> None:
         made = keys.outputs
     elif vector.kind == "sigGen":
         made = {"sig": _signature(subject, vector)}
-    elif vector.kind == "sigVer":
+    else:
         _verification(subject, vector)
         return
-    else:
-        raise _OutOfReach("that need the internal interface or pre-hashing")
     for name, content in made.items():
         _require_equal(f"{name} {label}", content, values[name])
 
@@ -107,22 +105,33 @@ def _require_equal(what: str, ours: bytes, theirs: bytes) -> None:
 
 def _form_for(subject: Subject, vector: Vector) -> Form:
     """The detached one, if it can. ML-DSA attaches the message behind the signature."""
-    for form in reversed(forms_of(subject.runner)):
+    forms = forms_of(subject.runner)[::-1]
+    if vector.interface == "pre-hash":
+        raise _OutOfReach("that need pre-hashing")
+    if vector.interface != "pure" and not forms[0].has_internal:
+        raise _OutOfReach("that need the internal functions, which the code does not declare")
+    if vector.interface == "mu" and not forms[0].takes_mu:
+        raise _OutOfReach("that give mu, which the code does not take")
+    for form in forms:
         if form.takes_context or not vector.values["ctx"]:
             return form
     raise _OutOfReach("that have a context, which the code does not take")
 
 
-def _in_its_context(subject: Subject, vector: Vector, case: Case) -> Outcome:
-    return subject.call([in_context(vector.values["ctx"]), case])[1]
+def _through_its_interface(subject: Subject, vector: Vector, case: Case) -> Outcome:
+    if vector.interface == "pure":
+        setting = in_context(vector.values["ctx"])
+    else:
+        setting = internally(vector.values.get("seed", b""), is_mu=vector.interface == "mu")
+    return subject.call([setting, case])[1]
 
 
 def _signature(subject: Subject, vector: Vector) -> bytes:
     form, message = _form_for(subject, vector), vector.values["msg"]
     case = form.signing(f"of {vector.label}", message, vector.values["sk"])
-    outcome = _in_its_context(subject, vector, replace(case, before=_given(vector)))
+    outcome = _through_its_interface(subject, vector, replace(case, before=_given(vector)))
     signed = require_signed(outcome)
-    if not outcome.draws and any(vector.values["seed"]):
+    if vector.interface == "pure" and not outcome.draws and any(vector.values["seed"]):
         raise _OutOfReach("that are hedged, as the code signs deterministically")
     return signed if form.is_detached else signed.removesuffix(message)
 
@@ -131,7 +140,7 @@ def _verification(subject: Subject, vector: Vector) -> None:
     form, values = _form_for(subject, vector), vector.values
     signed = values["sig"] if form.is_detached else values["sig"] + values["msg"]
     case = form.verifying(f"of {vector.label}", signed, values["msg"], values["pk"])
-    outcome = _in_its_context(subject, vector, case)
+    outcome = _through_its_interface(subject, vector, case)
     if vector.valid:
         require_accepted(form, outcome, values["msg"])
     elif not outcome.status:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from kemrig.checks.vectors.values import Kind, Test, Vector
+from kemrig.checks.vectors.values import Interface, Kind, Test, Vector
 from kemrig.primitives.sign import ML_DSA_SIZES, SIGN
 
 PRIMITIVE, SIZES = SIGN, ML_DSA_SIZES
-_SEED_BYTES = 32
+_SEED_BYTES, _MU_BYTES = 32, 64
 _OUR_NAMES = {"rnd": "seed", "message": "msg", "context": "ctx", "signature": "sig"}
 # The fields of the question, and those of the answer.
 _FIELDS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
@@ -18,6 +18,13 @@ _FIELDS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 def _kind(test: Test) -> Kind | None:
     return next((kind for kind in _FIELDS if kind == test.get("mode")), None)
+
+
+def _interface(test: Test) -> Interface:
+    """Files from before there was a choice are of the internal interface."""
+    if test.get("signatureInterface") == "external":
+        return "pure" if test.get("preHash", "pure") == "pure" else "pre-hash"
+    return "mu" if test.get("externalMu") else "internal"
 
 
 def mode(tests: Sequence[Test]) -> object:
@@ -35,13 +42,12 @@ def vector(number: int, test: Test) -> Vector:
         raise ValueError(f"its parameterSet is not one of {', '.join(SIZES)}")
     if not kind:
         raise ValueError(f"its mode is not one of {', '.join(_FIELDS)}")
-    label = f"tcId {number}"
-    # Files from before there was a choice are of the internal interface.
-    is_pure = (test.get("signatureInterface"), test.get("preHash", "pure")) == ("external", "pure")
-    if kind != "keyGen" and not is_pure:
-        return Vector("internal", label, {})
-
+    interface = "pure" if kind == "keyGen" else _interface(test)
     given = {"context": "", **test}
+    if interface == "mu":
+        if len(str(test.get("mu"))) != 2 * _MU_BYTES:
+            raise ValueError(f"it has no mu of {_MU_BYTES} bytes")
+        given["message"] = test["mu"]
     if test.get("deterministic"):
         given["rnd"] = "00" * _SEED_BYTES
     values, valid = {}, True
@@ -61,4 +67,4 @@ def vector(number: int, test: Test) -> Vector:
         size = {"pk": sizes["pk"], "sk": sizes["sk"], "seed": _SEED_BYTES}.get(ours)
         if size and len(values[ours]) != size:
             raise ValueError(f"{name} has {len(values[ours])} bytes, not {size}")
-    return Vector(kind, label, values, valid)
+    return Vector(kind, f"tcId {number}", values, valid, interface)

@@ -12,20 +12,20 @@ MOST_BYTES = 64 << 20
 FIELDS = ("pk", "sk", "ct", "ss")
 Test = dict[str, Any]  # of ACVP, with the fields of its group
 
-# An exchange and a signing are records of NIST's procedure. The others are ACVP's, under its names,
-# but for `internal`, which stands for any test of a function that no api.h offers.
+# An exchange and a signing are records of NIST's procedure. The others are ACVP's, under its names.
 Kind = Literal[
     "exchange",
     "signing",
     "keyGen",
     "sigGen",
     "sigVer",
-    "internal",
     "encapsulation",
     "decapsulation",
     "encapsulationKeyCheck",
     "decapsulationKeyCheck",
 ]
+# Which of FIPS 204's functions an ML-DSA vector is for. With `mu`, `msg` is already hashed.
+Interface = Literal["pure", "pre-hash", "internal", "mu"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Vector:
     label: str  # "count 3" or "tcId 76"
     values: Mapping[str, bytes]  # keys and the like, and the `seed` that the randomness comes from
     valid: bool = True  # False for a key or a signature that must be refused
+    interface: Interface = "pure"
 
 
 @dataclass(frozen=True, eq=False)

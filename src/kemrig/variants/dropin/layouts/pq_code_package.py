@@ -50,7 +50,8 @@ _PROJECTS = (
         SIGN,
         ML_DSA_SIZES,
         {"keypair": "keypair"}
-        | {f"{name}_ctx": name for name in ("sign", "open", "signature", "verify")},
+        | {f"{name}_ctx": name for name in ("sign", "open", "signature", "verify")}
+        | {f"{name}_mu": f"{name}_internal" for name in ("signature", "verify")},
     ),
 )
 
