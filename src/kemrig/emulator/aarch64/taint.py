@@ -151,34 +151,32 @@ def _second(steps: Steps, operands: list[str], width: int) -> int:
 
 
 def _general(steps: Steps, name: str, operands: list[str]) -> None:
-    first = register(operands[0])
-    width, zero = first.width, "xzr" if first.width == 64 else "wzr"
+    width = register(operands[0]).width
+    zero = "xzr" if width == 64 else "wzr"
     if name in _ALIASES:
         name, operands = _ALIASES[name], [zero, *operands]
     elif name in _FROM_ZERO:
         name, operands = _FROM_ZERO[name], [operands[0], zero, *operands[1:]]
-    to, mask = register(operands[0]).slot, ones(width)
+    to = register(operands[0]).slot
     to = DISCARD if to == ZERO else to
     sources = [register(operand).slot for operand in operands[1:] if is_register(operand)]
-    a = sources[0] if sources else ZERO
+    for group in (_bitwise, _arithmetic, _conditional):
+        if group(steps, name, operands, to, sources, width):
+            return
+    taint_vector.assume_the_worst(steps, operands)
 
+
+def _bitwise(
+    steps: Steps, name: str, operands: list[str], to: int, sources: list[int], width: int
+) -> bool:
+    """Moves, logic, shifts and fields. Like the next two, returns whether `name` is its own."""
+    a = sources[0] if sources else ZERO
     if name == "mov":
         steps.copy(to, a, width)
     elif name == "movk":
         steps.insert(to, ZERO, number(operands[2]) if operands[2:] else 0, 16, width)
     elif name == "mvn":
         steps.invert(to, _second(steps, operands[1:], width), width)
-    elif name in ("add", "adds", "sub", "subs"):
-        b = _second(steps, operands[2:], width)
-        if name[0] == "s" and a == b:
-            a = b = ZERO
-        steps.sum(to, a, b, width, name[0] == "s", len(name) == 4)
-    elif name in ("adc", "adcs", "sbc", "sbcs"):
-        if name[0] == "s" and sources[0] == sources[1]:
-            sources = []
-        steps.carry(to, [*sources, steps.merge(None, FLAGS, 1, -1)], width)
-        if len(name) == 4:
-            steps.spread(FLAGS, [to], NZCV)
     elif name in ("and", "ands", "bic", "bics", "orr", "orn", "eor", "eon"):
         _logic(steps, name[:3], to, a, operands[2:], width)
         if len(name) == 4:
@@ -198,6 +196,26 @@ def _general(steps: Steps, name: str, operands: list[str]) -> None:
         steps.merge(to, sources[1], ones(width - low), -low, high)
     elif name in ("rev", "rev16", "rev32"):
         steps.reverse_bytes(to, a, int(name[3:] or width) // 8, width)
+    else:
+        return False
+    return True
+
+
+def _arithmetic(
+    steps: Steps, name: str, operands: list[str], to: int, sources: list[int], width: int
+) -> bool:
+    a, mask = sources[0] if sources else ZERO, ones(width)
+    if name in ("add", "adds", "sub", "subs"):
+        b = _second(steps, operands[2:], width)
+        if name[0] == "s" and a == b:
+            a = b = ZERO
+        steps.sum(to, a, b, width, name[0] == "s", len(name) == 4)
+    elif name in ("adc", "adcs", "sbc", "sbcs"):
+        if name[0] == "s" and sources[0] == sources[1]:
+            sources = []
+        steps.carry(to, [*sources, steps.merge(None, FLAGS, 1, -1)], width)
+        if len(name) == 4:
+            steps.spread(FLAGS, [to], NZCV)
     elif re.fullmatch(r"[su]?(mul|madd|msub|mneg)l?", name):
         if name[0] in "su":
             sources[:2] = [steps.copy(None, slot, 32) for slot in sources[:2]]
@@ -205,19 +223,30 @@ def _general(steps: Steps, name: str, operands: list[str]) -> None:
     elif name in ("udiv", "sdiv"):
         steps.check(Leak.DIVISION, a, sources[1], mask)
         steps.spread(to, [steps.either(None, sources, mask)], mask)
-    elif name in ("ccmp", "ccmn"):
-        compared = steps.spread(None, [steps.either(None, [first.slot, *sources], mask)])
-        steps.pick(FLAGS, operands[-1], compared, ZERO, NZCV)
-    elif name in ("cset", "csetm"):
-        steps.pick(to, operands[-1], ZERO, ZERO, 1 if name == "cset" else mask)
-    elif name in ("csel", "csinv", "csinc", "csneg", "cinv", "cinc", "cneg"):
-        b = steps.carry(None, sources[-1:], width) if name[-3:] in ("inc", "neg") else sources[-1]
-        steps.pick(to, operands[-1], *((a, b) if len(sources) == 2 else (b, a)), mask)
     elif re.fullmatch(r"[su]mulh|cl[sz]|rbit|crc32c?[bhwx]", name):
         used = [steps.copy(None, r.slot, r.width) for r in map(register, operands[1:])]
         steps.spread(to, used, mask)
     else:
-        taint_vector.assume_the_worst(steps, operands)
+        return False
+    return True
+
+
+def _conditional(
+    steps: Steps, name: str, operands: list[str], to: int, sources: list[int], width: int
+) -> bool:
+    condition, mask = operands[-1], ones(width)
+    if name in ("ccmp", "ccmn"):
+        compared = steps.either(None, [register(operands[0]).slot, *sources], mask)
+        steps.pick(FLAGS, condition, steps.spread(None, [compared]), ZERO, NZCV)
+    elif name in ("cset", "csetm"):
+        steps.pick(to, condition, ZERO, ZERO, 1 if name == "cset" else mask)
+    elif name in ("csel", "csinv", "csinc", "csneg", "cinv", "cinc", "cneg"):
+        a = sources[0]
+        b = steps.carry(None, sources[-1:], width) if name[-3:] in ("inc", "neg") else sources[-1]
+        steps.pick(to, condition, *((a, b) if len(sources) == 2 else (b, a)), mask)
+    else:
+        return False
+    return True
 
 
 def _logic(steps: Steps, name: str, to: int, a: int, second: list[str], width: int) -> None:
