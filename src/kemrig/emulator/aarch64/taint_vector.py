@@ -33,13 +33,7 @@ def write(steps: Steps, name: str, operands: list[str]) -> None:
     if name in ("movi", "mvni") or (name == "fmov" and not sources):
         _put(steps, to, [])
     elif name in ("tbl", "tbx"):
-        table = register_list(operands[1])
-        kept = to.slots if name == "tbx" else [ZERO, ZERO]
-        found = [
-            steps.look_up(table[0].slot, 16 * len(table), indices, old)
-            for indices, old in zip(sources[0].slots[: to.size // 8], kept, strict=False)
-        ]
-        _put(steps, to, found)
+        _look_up(steps, name, to, register_list(operands[1]), sources[0])
     elif (places := _permutation(name, to, sources, operands)) is not None:
         _move(steps, to, places)
         if name == "smov":
@@ -58,9 +52,7 @@ def write(steps: Steps, name: str, operands: list[str]) -> None:
         pairs = sources[0]._replace(lane=to.lane, lanes=to.lanes)
         _by_lane(steps, name, to, [pairs, to] if "adal" in name else [pairs])
     elif re.fullmatch(r"[suf]?(add|max|min)p", name):
-        elements = [element for source in sources for element in source.elements]
-        parts = [_halves(steps, [*chain(*elements[odd::2])]) for odd in (0, 1)]
-        _put(steps, to, _mixed(steps, parts, to.lane))
+        _pairwise(steps, to, sources)
     elif _ACROSS.fullmatch(name):
         _put(steps, to, [_any(steps, sources)] * 2)
     elif _ACROSS_AND_ACCUMULATES.fullmatch(name):
@@ -166,6 +158,18 @@ def _permutation(
     return [place for x, y in zip(a[chosen], b[chosen], strict=True) for place in x + y]
 
 
+def _look_up(
+    steps: Steps, name: str, to: Register, table: list[Register], indices: Register
+) -> None:
+    """For an index beyond the table, tbl gives zero and tbx keeps the old byte."""
+    kept = to.slots if name == "tbx" else [ZERO, ZERO]
+    found = [
+        steps.look_up(table[0].slot, 16 * len(table), half, old)
+        for half, old in zip(indices.slots[: to.size // 8], kept, strict=False)
+    ]
+    _put(steps, to, found)
+
+
 def _logic(steps: Steps, name: str, to: Register, sources: list[Register]) -> None:
     for half, slot in enumerate(to.slots):
         inputs = [source.slot + half for source in sources] or [slot]
@@ -228,3 +232,10 @@ def _by_lane(steps: Steps, name: str, to: Register, sources: list[Register]) -> 
         parts.append(_halves(steps, [*chain(*padded)]))
     result = _mixed(steps, parts, to.lane)
     _put(steps, to, [to.slot, *result] if narrows_into_top else result)
+
+
+def _pairwise(steps: Steps, to: Register, sources: list[Register]) -> None:
+    """Each lane comes from two neighbours, in the sources laid end to end."""
+    elements = [element for source in sources for element in source.elements]
+    parts = [_halves(steps, [*chain(*elements[odd::2])]) for odd in (0, 1)]
+    _put(steps, to, _mixed(steps, parts, to.lane))
