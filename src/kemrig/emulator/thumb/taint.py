@@ -243,7 +243,17 @@ def _logic(steps: Steps, name: str, to: int, a: int, b: int, second: list[str]) 
 
 
 def _special(steps: Steps, name: str, operands: list[str]) -> None:
+    """The instructions that have no form which sets N, Z, C and V."""
     to, *sources = _slots(operands)
+    if _rearrange(steps, name, operands, to, sources) or _arithmetic(steps, name, to, sources):
+        return
+    secret = steps.spread(None, [to, *sources, FLAGS, GE], _WORD)
+    for slot in (to, *sources, FLAGS, GE):  # with no rule, each may come from any other
+        steps.merge(slot, secret, _WORD)
+
+
+def _rearrange(steps: Steps, name: str, operands: list[str], to: int, sources: list[int]) -> bool:
+    """Moves, fields, extensions and packing. Returns whether `name` is one of them."""
     a = sources[0] if sources else ZERO
     if name == "vmov":
         if any("[" in operand for operand in operands):
@@ -261,27 +271,38 @@ def _special(steps: Steps, name: str, operands: list[str]) -> None:
     elif name in ("bfi", "bfc"):
         steps.insert(to, a, number(operands[-2]), number(operands[-1]), 32)
     elif extends := re.fullmatch(r"([su])xt(a?)([bh])(16)?", name):
-        b = _second(steps, operands[2:] if extends[2] else operands[1:])
-        addend = a if extends[2] else ZERO
-        if extends[4]:
-            steps.spread(to, [addend, steps.merge(None, b, 0x00FF00FF)], _WORD, 16)
-        elif extends[2]:
-            b = steps.extend(None, b, _BITS[extends[3]], extends[1] == "s", 32)
-            steps.sum(to, addend, b, 32, False, False)
-        else:
-            steps.extend(to, b, _BITS[extends[3]], extends[1] == "s", 32)
+        _extend(steps, extends, operands, to, a)
     elif name in ("pkhbt", "pkhtb"):
         from_a = 0xFFFF if name == "pkhbt" else 0xFFFF0000
         steps.merge(to, a, from_a, 0, _second(steps, operands[2:]), _WORD & ~from_a)
     elif name in ("rev", "rev16"):
         steps.reverse_bytes(to, a, 4 if name == "rev" else 2, 32)
-    elif parallel := re.fullmatch(r"(s|u|q|uq|sh|uh)(add16|sub16|add8|sub8|asx|sax)", name):
+    elif name == "sel":
+        steps.either(to, [*sources, GE])
+    else:
+        return False
+    return True
+
+
+def _extend(steps: Steps, name: re.Match[str], operands: list[str], to: int, a: int) -> None:
+    """sxtb, uxtah, sxtab16 and the like."""
+    sign, adds, size, in_halves = name.groups()
+    b = _second(steps, operands[2:] if adds else operands[1:])
+    if in_halves:
+        steps.spread(to, [a if adds else ZERO, steps.merge(None, b, 0x00FF00FF)], _WORD, 16)
+    elif adds:
+        steps.sum(to, a, steps.extend(None, b, _BITS[size], sign == "s", 32), 32, False, False)
+    else:
+        steps.extend(to, b, _BITS[size], sign == "s", 32)
+
+
+def _arithmetic(steps: Steps, name: str, to: int, sources: list[int]) -> bool:
+    """Products, quotients, and the DSP's and FPU's sums. Returns whether `name` is one of them."""
+    if parallel := re.fullmatch(r"(s|u|q|uq|sh|uh)(add16|sub16|add8|sub8|asx|sax)", name):
         lane = {"16": 16, "8": 8, "": 32}[parallel[2][3:]]
         steps.spread(to, sources, _WORD, lane)
         if parallel[1] in ("s", "u"):
             steps.merge(GE, to, _WORD)
-    elif name == "sel":
-        steps.either(to, [*sources, GE])
     elif name in ("mla", "mls"):
         steps.carry(to, sources, 32)
     elif halves := re.fullmatch(r"sm(?:ul|la)([bt])([bt])", name):
@@ -290,7 +311,7 @@ def _special(steps: Steps, name: str, operands: list[str]) -> None:
         steps.carry(to, sources, 32)
     elif re.fullmatch(r"[su]m(ull|lal\w*|lsld\w*|aal)", name):
         inputs = sources[1:] if name.endswith("mull") else [to, *sources]
-        steps.merge(a, steps.spread(to, inputs, _WORD), _WORD)
+        steps.merge(sources[0], steps.spread(to, inputs, _WORD), _WORD)
     elif name in ("udiv", "sdiv", "vdiv", "vsqrt"):
         steps.check(Leak.DIVISION, *sources)
         steps.spread(to, sources, _WORD)
@@ -302,7 +323,6 @@ def _special(steps: Steps, name: str, operands: list[str]) -> None:
         steps.spread(to, sources, _WORD)
     elif re.fullmatch(r"v(n?ml|fn?m)[as]", name):
         steps.spread(to, [to, *sources], _WORD)
-    else:  # with no rule, any operand or flag may come from any other
-        secret = steps.spread(None, [to, *sources, FLAGS, GE], _WORD)
-        for slot in (to, *sources, FLAGS, GE):
-            steps.merge(slot, secret, _WORD)
+    else:
+        return False
+    return True
