@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -83,19 +83,8 @@ def test(
     A failed check raises PartialFailure, with that frame as its `results`. `waive` maps
     checks to the reasons why their failures are accepted."""
     with public_call():
-        within("seed", seed, 0, math.inf)
-        if not isinstance(waive, Mapping | None):
-            raise UsageError("waive is not a mapping", 'write waive={"CHECK": "REASON"}')
-        options = Options(
-            as_names(checks),
-            seed,
-            deep,
-            sanitize,
-            timeout_of(timeout),
-            shard,
-            as_paths(vectors),
-            fail_fast=fail_fast,
-            waive=waive or {},
+        options = suite_options(
+            checks, as_paths(vectors), seed, deep, sanitize, shard, timeout, fail_fast, waive
         )
         workspace, selection = selected(schemes, select)
         path = as_path(junit) if junit else None
@@ -120,6 +109,26 @@ def _records(result: CellResult) -> list[frames.Record]:
         "doubts": "; ".join(result.doubts),
     }
     return [build | asdict(verdict) for verdict in result.verdicts]
+
+
+def suite_options(
+    checks: Names,
+    vectors: Sequence[Path],
+    seed: int,
+    deep: bool,
+    sanitize: bool,
+    shard: str,
+    timeout: float | None,
+    fail_fast: bool,
+    waive: Mapping[str, str] | None,
+) -> Options:
+    within("seed", seed, 0, math.inf)
+    if not isinstance(waive, Mapping | None):
+        raise UsageError("waive is not a mapping", 'write waive={"CHECK": "REASON"}')
+    seconds = timeout_of(timeout)
+    return Options(
+        as_names(checks), seed, deep, sanitize, seconds, shard, vectors, fail_fast, waive or {}
+    )
 
 
 def run_tests(

@@ -46,23 +46,13 @@ def test(
     timeout: Timeout = None,
 ) -> None:
     """Check answers, memory safety and constant time."""
-    from kemrig.api.calls import timeout_of
-    from kemrig.api.testing import run_tests
+    from kemrig.api.testing import run_tests, suite_options
     from kemrig.checks import waivers
-    from kemrig.checks.suite import Options
     from kemrig.core.workspace import Workspace
 
     waived = waivers.from_arguments(waive or ())
-    options = Options(
-        checks or (),
-        seed,
-        deep,
-        sanitize,
-        timeout_of(timeout),
-        shard,
-        vectors or (),
-        fail_fast=fail_fast,
-        waive=waived,
+    options = suite_options(
+        checks or (), vectors or (), seed, deep, sanitize, shard, timeout, fail_fast, waived
     )
     selection = replace(selection, matrix=matrix)
     tested = run_tests(
