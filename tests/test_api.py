@@ -159,9 +159,9 @@ def test_an_interrupt_leaves_nothing_behind(workspace, monkeypatch, platform):
         time.sleep(0.3)  # sooner or later would do as well
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    from kemrig.measuring.bench import round_trip
+    from kemrig.measuring.preparing import round_trip
 
-    monkeypatch.setattr("kemrig.measuring.bench.round_trip", note_round_trip)
+    monkeypatch.setattr("kemrig.measuring.preparing.round_trip", note_round_trip)
     before = set(threading.enumerate()), children()
     (interrupter := threading.Thread(target=interrupt)).start()
     with pytest.raises(KeyboardInterrupt):

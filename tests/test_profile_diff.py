@@ -8,11 +8,11 @@ from support import ROOT, needs
 
 import kemrig
 from kemrig.api.selecting import selected
-from kemrig.measuring.bench import Request
 from kemrig.measuring.profile import diff_tables
 from kemrig.measuring.profile.causes import OTHERS, causes_in, explain
 from kemrig.measuring.profile.merging import merge
 from kemrig.measuring.profile.tree import Call, Usage
+from kemrig.measuring.request import Request
 from kemrig.plan import planned
 
 

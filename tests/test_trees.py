@@ -10,8 +10,9 @@ from support import ROOT, needs
 
 from kemrig.core import git
 from kemrig.core.workspace import Workspace
-from kemrig.measuring.bench import Request, measure
+from kemrig.measuring.bench import measure
 from kemrig.measuring.journal import Journal
+from kemrig.measuring.request import Request
 from kemrig.measuring.sampling import Policy
 from kemrig.plan import Selection
 from kemrig.plan.planning import planned_for

@@ -15,9 +15,9 @@ import time
 from collections import Counter
 
 from kemrig.core.workspace import Workspace, write_atomically
-from kemrig.measuring.bench import Request
 from kemrig.measuring.journal import Journal
 from kemrig.measuring.pairs import Half, Pair, built_pairs, measure_pairs
+from kemrig.measuring.request import Request
 from kemrig.measuring.sampling import Policy
 from kemrig.plan import Selection, planned
 from kemrig.runs.compare import compare

@@ -11,7 +11,7 @@ from kemrig.api.timing import timing_request
 from kemrig.core.checkouts import Repository
 from kemrig.core.errors import UsageError
 from kemrig.core.workspace import Workspace
-from kemrig.measuring.bench import Request
+from kemrig.measuring.request import Request
 from kemrig.plan import Selection
 from kemrig.reporting import changes
 from kemrig.runs import compare as comparing

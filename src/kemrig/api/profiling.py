@@ -11,11 +11,11 @@ from kemrig.api.timing import timing_request
 from kemrig.core.errors import KemrigError, TargetError, UsageError
 from kemrig.core.workspace import Workspace
 from kemrig.emulator.cores import CORES
-from kemrig.measuring.bench import Request
 from kemrig.measuring.profile import diff_flame, diff_tables, flame, tables, take
 from kemrig.measuring.profile.annotation import NotListed
 from kemrig.measuring.profile.causes import Difference, explain
 from kemrig.measuring.profile.tree import Profile
+from kemrig.measuring.request import Request
 from kemrig.plan import Cell, Plan, Selection, Skip, planned
 from kemrig.platforms.emulated import Embedded
 from kemrig.reporting import outputs

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from kemrig.core.checkouts import Repository
 from kemrig.core.errors import KemrigError, distinct
 from kemrig.core.workspace import Workspace
-from kemrig.measuring.bench import Request, Shortfall
 from kemrig.measuring.journal import Journal
 from kemrig.measuring.pairs import Half, Pair, built_pairs, measure_pairs
 from kemrig.measuring.profile import diff_tables
 from kemrig.measuring.profile.causes import explain
+from kemrig.measuring.request import Request
+from kemrig.measuring.shortfall import Shortfall
 from kemrig.plan import Plan, Selection, revisions
 from kemrig.plan.planning import planned_for
 from kemrig.reporting.changes import Explanations

@@ -20,9 +20,10 @@ from kemrig.api.selecting import Select, selected
 from kemrig.core.errors import KemrigError, UsageError
 from kemrig.core.values import MOST_ITERATIONS
 from kemrig.core.workspace import Workspace
-from kemrig.measuring.bench import Request, measure
+from kemrig.measuring.bench import measure
 from kemrig.measuring.call_trees import with_call_trees
 from kemrig.measuring.journal import Journal, resumable
+from kemrig.measuring.request import Request
 from kemrig.measuring.sampling import Policy
 from kemrig.plan import Selection, planned
 from kemrig.plan.shards import Shard

@@ -3,124 +3,29 @@
 Workers return what they left out, and change nothing that is shared but the journal.
 """
 
-import contextlib
 import itertools
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from kemrig.building.build import build
 from kemrig.core import process
-from kemrig.core.errors import DoesNotFit, KemrigError, TargetError, UsageError, unknown_name
-from kemrig.core.values import DEFAULT_TIMEOUT, Config, Counter, Event, Image
+from kemrig.core.errors import TargetError
+from kemrig.core.values import Config, Counter, Image
 from kemrig.measuring import events
 from kemrig.measuring.assembly import Built, measurement
 from kemrig.measuring.journal import Journal
-from kemrig.measuring.memory_use import MemoryUse, memory_use
-from kemrig.measuring.round_trip import round_trip
-from kemrig.measuring.sampling import Policy, Sampler, sample_interleaved
-from kemrig.measuring.trips import TripSampler, agree_on_trips
-from kemrig.plan import Cell, Plan, Skip, platform_failure
+from kemrig.measuring.preparing import prepared
+from kemrig.measuring.request import Request
+from kemrig.measuring.sampling import sample_interleaved
+from kemrig.measuring.shortfall import Shortfall, costing_only
+from kemrig.measuring.trips import agree_on_trips
+from kemrig.plan import Cell, Plan
 from kemrig.platforms.base import Platform
-from kemrig.primitives.kernels import kernels, stages
-from kemrig.primitives.operations import Operation
 from kemrig.runner import counters
 from kemrig.runner.protocol import Runner, RunnerFailed
-from kemrig.runs.store import Gap, Run
+from kemrig.runs.store import Run
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Request:
-    """What to measure."""
-
-    speed: bool = True
-    every_kernel: bool = False  # and stage; otherwise only the headline kernel
-    stack: bool = False
-    hashing: bool = False
-    size: bool = False
-    counter: str = "auto"
-    events: tuple[Event, ...] = ()
-    policy: Policy = field(default_factory=Policy)
-    timeout: float = DEFAULT_TIMEOUT
-
-    def __post_init__(self) -> None:
-        choices = ["auto", *(c.name for c in counters.COUNTERS.values() if c.origin == "measured")]
-        if self.counter not in choices:
-            raise unknown_name("counter", self.counter, choices)
-        if self.events and not self.speed:
-            raise UsageError("events are counted with the timings", "drop --nospeed or --event")
-
-
-@dataclass
-class Shortfall:
-    """What gave no figure, and why."""
-
-    errors: list[KemrigError] = field(default_factory=list)
-    failed: list[Gap] = field(default_factory=list)
-    skips: list[Skip] = field(default_factory=list)
-    dropped: list[Cell] = field(default_factory=list)  # too large as a whole
-    interrupted: bool = False  # a platform was lost, so the same command may yet do better
-
-    def extend(self, other: "Shortfall") -> None:
-        self.errors += other.errors
-        self.failed += other.failed
-        self.skips += other.skips
-        self.dropped += other.dropped
-        self.interrupted |= other.interrupted
-
-    def fail(self, cell: Cell, error: KemrigError) -> None:
-        self.failed.append(cell.failure(error.cause))
-        if isinstance(error, TargetError):  # others name their variant already
-            error = cell.blamed(error)
-        self.errors.append(error)
-
-    def lose_platform(self, cells: list[Cell], error: TargetError) -> None:
-        self.errors.append(error)
-        for cell in cells:
-            gap = platform_failure(cell.platform, cell.variant.scheme, error)
-            if gap not in self.failed:
-                self.failed.append(gap)
-        if not isinstance(error, counters.CounterUnavailable):  # which would be refused again
-            self.interrupted = True
-
-    def holds(self, cell: Cell) -> bool:
-        return cell in self.dropped or any(gap == cell.failure(gap.reason) for gap in self.failed)
-
-
-@contextlib.contextmanager
-def costing_only(cell: Cell, shortfall: Shortfall) -> Iterator[None]:
-    """Notes a cell's own failure, and goes on. That of its platform passes through."""
-    try:
-        yield
-    except DoesNotFit as error:
-        shortfall.skips.append(cell.too_large(error.cause))
-        shortfall.dropped.append(cell)
-    except KemrigError as error:
-        if isinstance(error, TargetError) and not isinstance(error, RunnerFailed):
-            raise
-        shortfall.fail(cell, error)
-
-
-def prepared(built: Built, counter: Counter, request: Request) -> tuple[Sampler, MemoryUse]:
-    """Validates a build, and measures its memory. The sampler has no samples yet."""
-    variant = built.cell.variant
-    runner = Runner.of(variant, built.cell.platform, built.image, request.timeout)
-    inputs, outcomes = round_trip(runner)
-    memory = MemoryUse()
-    if request.stack:
-        memory = memory_use(runner, outcomes)
-
-    timed: list[Operation] = [*runner.operations, *kernels(variant), *stages(variant)]
-    if not request.speed:
-        timed = []
-    elif not request.every_kernel:
-        timed = [
-            o for o in timed if o.kind == "operation" or o.name in variant.words("HEADLINE_KERNEL")
-        ]
-    kind = TripSampler if runner.primitive.time_varies else Sampler
-    return kind(str(variant), runner, counter, timed, inputs), memory
 
 
 def measure(plan: Plan, request: Request, journal: Journal) -> tuple[Run, Shortfall]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from kemrig.core.errors import KemrigError
-from kemrig.measuring.bench import Request, Shortfall
 from kemrig.measuring.profile import take
 from kemrig.measuring.profile.tree import REMAINDER, Call
+from kemrig.measuring.request import Request
+from kemrig.measuring.shortfall import Shortfall
 from kemrig.plan import Cell
 from kemrig.runs.store import CallTree, Run
 

@@ -13,9 +13,11 @@ from kemrig.core.values import Counter
 from kemrig.core.workspace import Workspace
 from kemrig.measuring.alternating import sample_paired
 from kemrig.measuring.assembly import Built, measurement
-from kemrig.measuring.bench import Request, Shortfall, costing_only, prepared
 from kemrig.measuring.memory_use import MemoryUse
+from kemrig.measuring.preparing import prepared
+from kemrig.measuring.request import Request
 from kemrig.measuring.sampling import Sampler
+from kemrig.measuring.shortfall import Shortfall, costing_only
 from kemrig.plan import Cell, Plan
 from kemrig.platforms.base import Conditions
 from kemrig.runner import counters

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from kemrig.building.build import build
 from kemrig.core.errors import UsageError, require_known
-from kemrig.measuring.bench import Request
 from kemrig.measuring.profile import annotation, emulated, hooked
 from kemrig.measuring.profile.tree import Profile
+from kemrig.measuring.request import Request
 from kemrig.measuring.round_trip import round_trip
 from kemrig.measuring.sampling import Sampler, sample_interleaved
 from kemrig.plan import Cell

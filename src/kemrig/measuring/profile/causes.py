@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kemrig.measuring.bench import Request
 from kemrig.measuring.profile import take_together
 from kemrig.measuring.profile.merging import Cost, Folded, Pair, merge
 from kemrig.measuring.profile.tree import REMAINDER, Profile
+from kemrig.measuring.request import Request
 from kemrig.plan import Cell
 from kemrig.platforms.cortex_m.base import BareBoard, EmulatedM4
 from kemrig.runs.grouping import grouped
