@@ -14,15 +14,14 @@ from kemrig.core.values import Config, Counter, Image
 from kemrig.measuring import events
 from kemrig.measuring.assembly import Built, measurement
 from kemrig.measuring.journal import Journal
-from kemrig.measuring.preparing import prepared
+from kemrig.measuring.preparing import chosen_counter, prepared
 from kemrig.measuring.request import Request
 from kemrig.measuring.sampling import sample_interleaved
 from kemrig.measuring.shortfall import Shortfall, costing_only
 from kemrig.measuring.trips import agree_on_trips
 from kemrig.plan import Cell, Plan
 from kemrig.platforms.base import Platform
-from kemrig.runner import counters
-from kemrig.runner.protocol import Runner, RunnerFailed
+from kemrig.runner.protocol import RunnerFailed
 from kemrig.runs.store import Run
 
 log = logging.getLogger(__name__)
@@ -119,8 +118,9 @@ class _Bench:
 
     def _on_platform(self, batch: list[Built]) -> Shortfall:
         platform, shortfall = batch[0].cell.platform, Shortfall()
+        answers = (chosen_counter(built, self.request, shortfall) for built in batch)
         try:
-            if counter := self._choose_counter(batch, shortfall):
+            if counter := next(filter(None, answers), None):  # of the first runner that works
                 sound = [built for built in batch if not shortfall.holds(built.cell)]
                 for _, group in itertools.groupby(sound, lambda built: built.cell.variant.scheme):
                     with platform.exclusive(self.request.timeout):
@@ -129,17 +129,6 @@ class _Bench:
             missing = [built.cell for built in batch if not self.journal.holds(**built.identity)]
             shortfall.lose_platform([cell for cell in missing if not shortfall.holds(cell)], error)
         return shortfall
-
-    def _choose_counter(self, batch: list[Built], shortfall: Shortfall) -> Counter | None:
-        """Asks the first runner that works."""
-        for built in batch:
-            machine = built.cell.platform.shared(self.request.timeout)
-            with machine, costing_only(built.cell, shortfall):
-                runner = Runner(built.cell.platform, built.image, self.request.timeout)
-                counter = counters.choose(runner, self.request.counter)
-                events.require(runner, counter, self.request.events)
-                return counter
-        return None
 
     def _measure_together(self, group: list[Built], counter: Counter, shortfall: Shortfall) -> None:
         platform, policy = group[0].cell.platform, self.request.policy

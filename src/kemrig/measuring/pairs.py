@@ -14,14 +14,13 @@ from kemrig.core.workspace import Workspace
 from kemrig.measuring.alternating import sample_paired
 from kemrig.measuring.assembly import Built, measurement
 from kemrig.measuring.memory_use import MemoryUse
-from kemrig.measuring.preparing import prepared
+from kemrig.measuring.preparing import chosen_counter, prepared
 from kemrig.measuring.request import Request
 from kemrig.measuring.sampling import Sampler
 from kemrig.measuring.shortfall import Shortfall, costing_only
 from kemrig.plan import Cell, Plan
 from kemrig.platforms.base import Conditions
-from kemrig.runner import counters
-from kemrig.runner.protocol import Runner, RunnerFailed
+from kemrig.runner.protocol import RunnerFailed
 from kemrig.runs.grouping import grouped
 from kemrig.runs.store import Measurement
 
@@ -93,7 +92,7 @@ def measure_pairs(pairs: list[Pair], request: Request, threshold: float | None) 
     """Fills in the halves. One platform at a time, since emulation loads this machine."""
     for platform, group in grouped(pairs, lambda pair: pair.halves[0].cell.platform).items():
         try:
-            if counter := _choose_counter(group, request):
+            if counter := _first_counter(group, request):
                 for pair in group:
                     with platform.exclusive(request.timeout):
                         _measure(pair, counter, request, threshold)
@@ -103,15 +102,12 @@ def measure_pairs(pairs: list[Pair], request: Request, threshold: float | None) 
                     half.shortfall.lose_platform([half.cell], error)
 
 
-def _choose_counter(pairs: list[Pair], request: Request) -> Counter | None:
-    """Asks the first runner that works."""
+def _first_counter(pairs: list[Pair], request: Request) -> Counter | None:
+    """Asks the first runner that works. Those before it are not run again."""
     for half in (half for pair in pairs for half in pair.halves):
-        if built := half.built:
-            platform = half.cell.platform
-            with platform.shared(request.timeout), costing_only(half.cell, half.shortfall):
-                return counters.choose(
-                    Runner(platform, built.image, request.timeout), request.counter
-                )
+        if half.built:
+            if counter := chosen_counter(half.built, request, half.shortfall):
+                return counter
             half.built = None
     return None
 
