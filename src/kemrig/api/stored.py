@@ -17,7 +17,7 @@ from kemrig.api.calls import (
     public_call,
 )
 from kemrig.api.formats import FORMATS, PLOT_FORMATS
-from kemrig.core.errors import UsageError, located, unknown_name
+from kemrig.core.errors import UsageError, located, require_known
 from kemrig.reporting import contents, layout, matrix, outputs, page, pqm4, shards, text, tidy
 from kemrig.reporting.choosing import Choice, narrowed
 from kemrig.reporting.cited import read as read_cited
@@ -77,8 +77,7 @@ def report(
 ) -> str:
     """The text of `kemrig report`, which is also written to `output` if that is given.
     `plots` names a directory to write the plots in."""
-    if format not in FORMATS:
-        raise unknown_name("format", format, FORMATS)
+    require_known("format", [format], FORMATS)
     with public_call():
         choice = Choice(
             as_names(tables),

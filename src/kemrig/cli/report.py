@@ -8,7 +8,7 @@ from typer import Argument, Option
 import kemrig
 from kemrig.api.formats import FORMATS, PLOT_FORMATS
 from kemrig.cli import console
-from kemrig.core.errors import UsageError, unknown_name
+from kemrig.core.errors import UsageError, require_known
 
 
 def report(
@@ -129,8 +129,7 @@ def calibrate(
 
     form = plot.suffix[1:].lower() if plot else ""
     if plot:
-        if form not in PLOT_FORMATS:
-            raise unknown_name("plot format", form, PLOT_FORMATS)
+        require_known("plot format", [form], PLOT_FORMATS)
         outputs.check(plot, [measured, estimated])
     found = calibration.of_runs(store.load(measured), store.load(estimated))
     if plot:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kemrig.core.errors import UsageError, unknown_name
+from kemrig.core.errors import UsageError, require_known
 from kemrig.core.values import DEFAULT_TIMEOUT, Event
 from kemrig.measuring.sampling import Policy
 from kemrig.runner import counters
@@ -22,7 +22,6 @@ class Request:
 
     def __post_init__(self) -> None:
         choices = ["auto", *(c.name for c in counters.COUNTERS.values() if c.origin == "measured")]
-        if self.counter not in choices:
-            raise unknown_name("counter", self.counter, choices)
+        require_known("counter", [self.counter], choices)
         if self.events and not self.speed:
             raise UsageError("events are counted with the timings", "drop --nospeed or --event")
