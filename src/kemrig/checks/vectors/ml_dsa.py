@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kemrig.checks.vectors import acvp_fields
 from kemrig.checks.vectors.values import Interface, Kind, Test, Vector
 from kemrig.primitives.sign import ML_DSA_SIZES, SIGN
 
@@ -37,9 +38,7 @@ def is_answered(test: Test) -> bool:
 
 
 def vector(number: int, test: Test) -> Vector:
-    sizes, kind = SIZES.get(str(test.get("parameterSet"))), _kind(test)
-    if not sizes:
-        raise ValueError(f"its parameterSet is not one of {', '.join(SIZES)}")
+    sizes, kind = acvp_fields.sizes(test, SIZES), _kind(test)
     if not kind:
         raise ValueError(f"its mode is not one of {', '.join(_FIELDS)}")
     interface = "pure" if kind == "keyGen" else _interface(test)
@@ -52,19 +51,10 @@ def vector(number: int, test: Test) -> Vector:
         given["rnd"] = "00" * _SEED_BYTES
     values, valid = {}, True
     for name in (name for names in _FIELDS[kind] for name in names):
-        if name not in given:
-            raise ValueError(f"it has no {name}")
         if name == "testPassed":
-            valid = given[name]
-            if not isinstance(valid, bool):
-                raise ValueError("testPassed is neither true nor false")
-            continue
-        ours = _OUR_NAMES.get(name, name)
-        try:
-            values[ours] = bytes.fromhex(given[name])
-        except (TypeError, ValueError):
-            raise ValueError(f"{name} is not whole bytes of hexadecimal") from None
-        size = {"pk": sizes["pk"], "sk": sizes["sk"], "seed": _SEED_BYTES}.get(ours)
-        if size and len(values[ours]) != size:
-            raise ValueError(f"{name} has {len(values[ours])} bytes, not {size}")
+            valid = acvp_fields.passed(given)
+        else:
+            ours = _OUR_NAMES.get(name, name)
+            size = {"pk": sizes["pk"], "sk": sizes["sk"], "seed": _SEED_BYTES}.get(ours)
+            values[ours] = acvp_fields.content(given, name, size)
     return Vector(kind, f"tcId {number}", values, valid, interface)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kemrig.checks.vectors import acvp_fields
 from kemrig.checks.vectors.values import Kind, Test, Vector
 from kemrig.primitives.kem import KEM, ML_KEM_SIZES
 
@@ -29,9 +30,7 @@ def is_answered(test: Test) -> bool:
 
 
 def vector(number: int, test: Test) -> Vector:
-    sizes = SIZES.get(str(test.get("parameterSet")))
-    if not sizes:
-        raise ValueError(f"its parameterSet is not one of {', '.join(SIZES)}")
+    sizes = acvp_fields.sizes(test, SIZES)
     kind = next((kind for kind in _FIELDS if kind == test.get("function", "keyGen")), None)
     if not kind:
         raise ValueError(f"its function is not one of {', '.join(_FIELDS)}")
@@ -39,20 +38,10 @@ def vector(number: int, test: Test) -> Vector:
     values: dict[str, bytes] = {}
     valid = True
     for name in (*answer, *question):
-        if name not in test:
-            raise ValueError(f"it has no {name}")
         if name == "testPassed":
-            valid = test[name]
-            if not isinstance(valid, bool):
-                raise ValueError("testPassed is neither true nor false")
-            continue
-        try:
-            content = bytes.fromhex(test[name])
-        except (TypeError, ValueError):
-            raise ValueError(f"{name} is not whole bytes of hexadecimal") from None
-        ours = _OUR_NAMES.get(name, "seed")
-        size = sizes.get(ours, _RANDOM_BYTES)
-        if valid and len(content) != size:
-            raise ValueError(f"{name} has {len(content)} bytes, not {size}")
-        values[ours] = values.get(ours, b"") + content
+            valid = acvp_fields.passed(test)
+        else:
+            ours = _OUR_NAMES.get(name, "seed")
+            size = sizes.get(ours, _RANDOM_BYTES) if valid else None
+            values[ours] = values.get(ours, b"") + acvp_fields.content(test, name, size)
     return Vector(kind, f"tcId {number}", values, valid)
