@@ -34,6 +34,7 @@ def _nominal_seconds(scheme: str, sizes: Sizes) -> dict[str, float]:
 KEM = Primitive(
     name="kem",
     directory="crypto_kem",
+    short_directory="kem",
     buffers={
         "pk": Buffer("public key", "PUBLICKEYBYTES"),
         "sk": Buffer("secret key", "SECRETKEYBYTES", secret=True),

@@ -41,6 +41,7 @@ class CFunction:
 class Primitive:
     name: str  # as Variant.primitive gives it
     directory: str  # holds SCHEME/VARIANT/
+    short_directory: str  # what liboqs calls that
     buffers: Mapping[str, Buffer]  # by the names under which the runner gives their sizes
     # Called in this order, they make a round trip: the last one checks what the others made.
     functions: Mapping[str, Function]
@@ -63,7 +64,6 @@ class Primitive:
     threshold: float = 0.03  # the growth that `compare` calls a regression, unless told another
     may_take_minutes: bool = False  # for one call, on a slow platform
     scheme_names: str = ""  # a pattern for the well-known ones
-    other_directories: tuple[str, ...] = ()  # what other projects call `directory`
 
     @property
     def operation_names(self) -> tuple[str, ...]:

@@ -88,6 +88,7 @@ def _c_functions() -> dict[str, CFunction]:
 SIGN = Primitive(
     name="sign",
     directory="crypto_sign",
+    short_directory="sig",
     buffers={
         "pk": Buffer("public key", "PUBLICKEYBYTES"),
         "sk": Buffer("secret key", "SECRETKEYBYTES", secret=True),
@@ -117,7 +118,6 @@ SIGN = Primitive(
     transmitted=("pk", "sig"),
     other_operands=_other_operands,
     outside_inputs=_message,
-    other_directories=("sig",),
     time_varies=True,
     threshold=0.02,  # so that 3% shows, though its ratio is known only to about a point
     may_take_minutes=True,

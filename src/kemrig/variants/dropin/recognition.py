@@ -18,10 +18,10 @@ def primitive_of(path: Path, scheme: str) -> Primitive:
     texts = []
     with contextlib.suppress(OSError, BuildError):  # staging it will say what is wrong
         code, keys = _code(path)
-        above = {parent.name for parent in code[0].parents[1:3]}
         for primitive in known:
             others = {key for other in known if other is not primitive for key in other.c_functions}
-            is_above = bool(above & {primitive.directory, *primitive.other_directories})
+            homes = (primitive.directory, f"src/{primitive.short_directory}")
+            is_above = any(above.match(home) for above in code[0].parents[1:3] for home in homes)
             if is_above or keys & (primitive.c_functions.keys() - others):
                 return primitive
         texts = [file.read_bytes() for file in code[:_MOST_FILES] if file.is_file()]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kemrig.primitives.primitive import Primitive
-from kemrig.primitives.sign import ML_DSA_SIZES
+from kemrig.primitives.kem import KEM
+from kemrig.primitives.sign import ML_DSA_SIZES, SIGN
 from kemrig.variants.libraries.contents import Library
 
 _OPENSSL_FUNCTIONS = {"EVP_PKEY_encapsulate", "EVP_PKEY_fromdata", "OSSL_PROVIDER_load_ex"}
@@ -101,15 +101,31 @@ def _nist(library: Library) -> Iterator[Interface]:
             yield Interface(prefix, "nist", f"the library's {prefix}_* functions alone", functions)
 
 
-# liboqs holds PQClean's functions too, but its users call its own.
-_KINDS: dict[str, tuple[Callable[[Library], Iterator[Interface]], ...]] = {
-    "kem": (_liboqs, _libntruprime, _openssl, _nist),
-    "sign": (_liboqs_ml_dsa, _openssl_ml_dsa),
+@dataclass(frozen=True)
+class Glue:
+    """What common/compat/libraries/ can call, for one primitive."""
+
+    kinds: Sequence[Callable[[Library], Iterator[Interface]]]
+    functions: Sequence[str]  # the keys of those that it defines
+    advice: str  # for a library of no such kind
+
+    def interfaces_of(self, library: Library) -> list[Interface]:
+        """Those of the first kind that it has."""
+        return next((found for kind in self.kinds if (found := list(kind(library)))), [])
+
+
+GLUE = {
+    KEM: Glue(
+        # liboqs holds PQClean's functions too, but its users call its own.
+        (_liboqs, _libntruprime, _openssl, _nist),
+        _NIST_NAMES,
+        "give liboqs, libntruprime, the libcrypto of OpenSSL 3.5 or later, or a library that "
+        "exports crypto_kem_keypair, crypto_kem_enc and crypto_kem_dec, under any prefix",
+    ),
+    SIGN: Glue(
+        (_liboqs_ml_dsa, _openssl_ml_dsa),
+        ("keypair", "signature_ctx", "verify_ctx"),
+        "for ML-DSA, give liboqs or the libcrypto of OpenSSL 3.5 or later; for others, the "
+        "source directory, or an adapter with LDLIBS, the sizes and the functions",
+    ),
 }
-
-
-def interfaces_of(library: Library, primitive: Primitive) -> list[Interface]:
-    """Those of the first kind that it has."""
-    return next(
-        (interfaces for kind in _KINDS[primitive.name] if (interfaces := list(kind(library)))), []
-    )

@@ -11,18 +11,10 @@ from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
 from kemrig.variants.libraries.contents import DAMAGE, Library, Linked, is_library
 from kemrig.variants.libraries.embedding import Embedding, NeedsLoader, stand_ins
-from kemrig.variants.libraries.interfaces import Interface, interfaces_of
+from kemrig.variants.libraries.interfaces import GLUE, Interface
 
 _AS_BUILT = "compiled beforehand, so --cc and -o reach only the glue; initialisation is not timed"
 _WHERE_HOSTED = "which the runner has only on native, or with --build-on-board"
-# By primitive: the functions that the glue defines, and the libraries that it can call.
-_GLUED = {"kem": ("keypair", "enc", "dec"), "sign": ("keypair", "signature_ctx", "verify_ctx")}
-_WHAT_SERVES = {
-    "kem": "give liboqs, libntruprime, the libcrypto of OpenSSL 3.5 or later, or a library that "
-    "exports crypto_kem_keypair, crypto_kem_enc and crypto_kem_dec, under any prefix",
-    "sign": "for ML-DSA, give liboqs or the libcrypto of OpenSSL 3.5 or later; for others, the "
-    "source directory, or an adapter with LDLIBS, the sizes and the functions",
-}
 _PRIMITIVE = re.compile(r"(shake|sha3_|sha|aes)\d{3}\w*")
 
 
@@ -54,7 +46,7 @@ def recognise(request: Request) -> Recipe | None:
         supplied=supplied,
         libraries=libraries,
         sizes=lengths,
-        functions={key: f"kemrig_library_{key}" for key in _GLUED[request.primitive.name]},
+        functions={key: f"kemrig_library_{key}" for key in GLUE[request.primitive].functions},
         arch=[library.arch],
         primitives="own",
         notes=[interface.includes, _AS_BUILT],
@@ -69,7 +61,7 @@ def recognise(request: Request) -> Recipe | None:
 
 
 def _interface_for(library: Library, scheme: str, primitive: Primitive) -> Interface:
-    interfaces = interfaces_of(library, primitive)
+    interfaces = GLUE[primitive].interfaces_of(library)
     fitting = [interface for interface in interfaces if interface.is_for(scheme)]
     fitting = fitting or [interface for interface in interfaces if interface.is_anonymous]
     # The others are then its inner layers.
@@ -90,7 +82,7 @@ def _interface_for(library: Library, scheme: str, primitive: Primitive) -> Inter
         )
     raise UsageError(
         f"{library.path} has no {scheme}, nor any {primitive.noun} that kemrig can call",
-        _WHAT_SERVES[primitive.name],
+        GLUE[primitive].advice,
     )
 
 

@@ -12,13 +12,12 @@ from kemrig.variants.dropin.recipe import Part, Recipe
 from kemrig.variants.dropin.request import Request
 from kemrig.variants.dropin.text import read
 
-_FOLDERS = {"kem": "kem", "sign": "sig"}  # by primitive
 _SHIMS = "pqclean_shims"
 _WITHOUT_AVX2 = ("aarch64", "portable")
 
 
 def recognise(request: Request) -> Recipe | None:
-    directory, folder = request.path, _FOLDERS[request.primitive.name]
+    directory, folder = request.path, request.primitive.short_directory
     for source_root in (directory / "src", directory, *directory.parents[:3]):
         if (source_root / "common" / _SHIMS).is_dir() and (source_root / folder).is_dir():
             break
@@ -58,7 +57,7 @@ def _recipe(request: Request, common: Path) -> Recipe:
         includes=[directory],
         files=headers,
         sizes=target.sizes,
-        functions=_attached_forms(request) | target.functions,
+        functions=_also_declared(request) | target.functions,
         arch=arch,
         needs=sorted(needs),
     )
@@ -69,13 +68,12 @@ def _recipe(request: Request, common: Path) -> Recipe:
     return recipe.joined(_on_its_own_primitives(common, shims))
 
 
-def _attached_forms(request: Request) -> dict[str, str]:
-    """liboqs calls only detached signatures, but PQClean's directories keep NIST's functions."""
+def _also_declared(request: Request) -> dict[str, str]:
+    """PQClean's directories keep functions that liboqs does not call, such as crypto_sign_open."""
     api = request.path / "api.h"
     if not (request.path.name.startswith("pqclean_") and api.is_file()):
         return {}
-    found = interface.functions_in(read(api), request.primitive)
-    return {key: name for key, name in found.items() if key in ("sign", "open")}
+    return interface.functions_in(read(api), request.primitive)
 
 
 def _on_its_own_primitives(common: Path, shims: set[str]) -> Recipe:
