@@ -20,6 +20,7 @@ from kemrig.platforms.hosts import read_host
         ("doctor -p nativ", "did you mean 'native'"),
         ("speed --cc zigg", "did you mean 'zig'"),
         ("speed --cc gcc-99", "install the package gcc-99"),
+        ("speed --cc clang-99 -p native", "'clang-99' is not installed\n"),
         ("speed --cc /bin/false", "no C compiler"),
         ("speed -o fast", "speed"),
         ("speed --counter pref", "did you mean 'perf'"),

@@ -128,7 +128,15 @@ def require_known(name: str) -> None:
     spellings = (name, f"aarch64-linux-gnu-{name}", f"x86_64-linux-gnu-{name}")
     is_bare_metal = _FAMILY_NAME.fullmatch(name) and _bare_metal_gcc(name)
     if name != "zig" and not any(map(shutil.which, spellings)) and not is_bare_metal:
-        raise _not_installed(name, "aarch64", THIS_ARCH != "aarch64")
+        error = unknown_name("compiler", name, installed(THIS_ARCH))
+        if not _FAMILY_NAME.fullmatch(name):
+            raise error
+        cross = package_of(name, "aarch64", THIS_ARCH != "aarch64")
+        packages = name if cross == name else f"{name} (to build for AArch64, {cross})"
+        raise UsageError(
+            f"the compiler '{name}' is not installed",
+            f"install the package {packages}; or {error.hint}",
+        )
 
 
 def family_of(banner: str) -> Literal["gcc", "clang"]:
