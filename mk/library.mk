@@ -14,5 +14,9 @@ else
 GLUE += runtime.c $(if $(LIBRARY_EMBEDDED),c_library.c atomics.S embedded.S)
 LINKER_SCRIPTS += $(if $(filter shared,$(LIBRARY_KIND)),$(COMPAT)/libraries/embedded.ld)
 DEFINES += -DLIBRARY_WITHOUT_LIBC $(addprefix -DPROCESSOR_HAS_,$(FEATURES))
+ifneq ($(LIBRARY_ON_LIBCRYPTO),)
+LDLIBS := $(filter-out -lcrypto,$(LDLIBS)) $(HERE)include/libcrypto.a
+DEFINES += -DLIBRARY_ON_LIBCRYPTO
+endif
 endif
 GLUE_SOURCES := $(addprefix $(COMPAT)/libraries/,$(GLUE))

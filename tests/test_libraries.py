@@ -5,12 +5,15 @@ import shutil
 import subprocess
 import sys
 
+import in_process
 import pytest
 from sshd import needs_sshd, sshd
 from support import kemrig, needs, speed_rows
 
 from kemrig.building.compilers import THIS_ARCH
+from kemrig.core.errors import UsageError
 from kemrig.runs import store
+from kemrig.variants.libraries import static_runner
 from kemrig.variants.libraries.interfaces import Interface
 from tools import libraries
 from tools.pqclean import Unavailable
@@ -25,6 +28,9 @@ int randombytes(unsigned char *, size_t);
 int PREFIX_keypair(char *pk, char *sk) { memset(pk, 1, 800); memset(sk, 2, 1632); return 0; }
 int PREFIX_enc(char *ct, unsigned char *ss, char *pk)
 {
+#ifdef CHECKS
+    check();
+#endif
     randombytes(ss, 32);
     memset(ct, 3, 768);
     memcpy(ct, ss, 32);
@@ -80,6 +86,34 @@ def test_openssl_gives_the_known_answers_and_its_row_says_what_is_timed():
     rows = speed_rows(*selected, "--budget", "0.2")
     assert {row["operation"] for row in rows} == {"keypair", "enc", "dec"}
     assert all("parsing the key" in row["notes"] for row in rows)
+
+
+# It aborts unless OpenSSL's SHA-256 of nothing starts as it should.
+ON_OPENSSL = """
+void abort(void), *EVP_sha256(void);
+int EVP_Digest(void *, long, void *, void *, void *, void *);
+int check()
+{
+    unsigned char digest[32];
+    if (!EVP_Digest("", 0, digest, 0, EVP_sha256(), 0) || memcmp(digest, "\\xe3\\xb0\\xc4\\x42", 4))
+        abort();
+}
+"""
+
+
+@needs("aarch64-linux-gnu-gcc")
+@pytest.mark.parametrize("file", ["toy.a", "toy.so"])
+def test_a_library_that_calls_openssl_takes_the_libcrypto_beside_it(tmp_path, monkeypatch, file):
+    monkeypatch.setattr(static_runner, "_DEBIANS_FOLDER", tmp_path)
+    compiler = ["aarch64-linux-gnu-gcc", "-DCHECKS", "-Wno-implicit-function-declaration"]
+    path = toy(tmp_path / file, "crypto_kem", more=ON_OPENSSL, compiler=compiler)
+    command = ("test", *selecting("ml-kem-512", path), "-p", "emu-a72", "--check=registers")
+    with pytest.raises(UsageError, match=r"put the AArch64 libcrypto\.a"):
+        in_process.kemrig(*command)
+    archive = fetched(libraries.libcrypto, "aarch64").with_suffix(".a")
+    (tmp_path / archive.name).symlink_to(archive)
+    output = in_process.kemrig(*command).stdout
+    assert "1 passed" in output and "a libcrypto.a of OpenSSL 3." in output
 
 
 def test_openssl_for_aarch64_runs_in_the_emulator():

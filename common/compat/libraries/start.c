@@ -4,10 +4,16 @@
 #include "glue.h"
 #include "hal.h"
 
+int OPENSSL_init_crypto(uint64_t options, const void *settings);
+
 void kemrig_library_start(void)
 {
 #ifdef LIBRARY_WITHOUT_LIBC
     kemrig_library_start_runtime();
+#endif
+#ifdef LIBRARY_ON_LIBCRYPTO
+    enum { NO_CONFIGURATION_FILE = 0x80 }; /* this runner has no files */
+    OPENSSL_init_crypto(NO_CONFIGURATION_FILE, NULL);
 #endif
     kemrig_library_prepare();
 }

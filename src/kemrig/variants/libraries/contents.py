@@ -33,6 +33,10 @@ def is_library(path: Path) -> bool:
         return stream.read(8).startswith((_ARCHIVE, _THIN_ARCHIVE, _ELF, *_MACH_O))
 
 
+def calls_openssl(imports: Iterable[str]) -> bool:
+    return any(name.startswith(("EVP_", "OPENSSL_", "CRYPTO_")) for name in imports)
+
+
 class Library:
     def __init__(self, path: Path) -> None:
         self.path = path

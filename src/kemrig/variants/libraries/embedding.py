@@ -71,8 +71,14 @@ class Embedding:
         self._start = self._border - pages * _LARGEST_PAGE
 
     @property
-    def imports(self) -> set[str]:
-        return set(self._imports)
+    def imported_functions(self) -> set[str]:
+        """Those that it must have. A variable can have no stand-in, so the linker names it."""
+        imports = self._imports.items()
+        return {name for name, s in imports if s["st_info"]["type"] != "STT_OBJECT"} - self._weak
+
+    @property
+    def _weak(self) -> set[str]:
+        return {name for name, s in self._imports.items() if s["st_info"]["bind"] == "STB_WEAK"}
 
     def require_direct(self, functions: Iterable[str]) -> None:
         """The glue calls these by their addresses."""
@@ -91,11 +97,8 @@ class Embedding:
         ]
         lines += ['.section .init_array, "aw"', ".balign 8", ".quad .Lresolve"]
         lines += [f".quad {constructor}" for constructor in self._constructors(filled)]
-        weak = {name for name, s in self._imports.items() if s["st_info"]["bind"] == "STB_WEAK"}
-        lines += [f".weak {_quoted(name)}" for name in sorted(weak)]
-        # A variable can have no stand-in, so the linker names one that is missing.
-        functions = {n for n, s in self._imports.items() if s["st_info"]["type"] != "STT_OBJECT"}
-        return "\n".join([*lines, stand_ins(functions - weak)])
+        lines += [f".weak {_quoted(name)}" for name in sorted(self._weak)]
+        return "\n".join(lines) + "\n"
 
     def _at(self, address: int) -> str:
         if address < self._border:

@@ -48,6 +48,7 @@ def _triples(
 
 def _liboqs_hashes(library: Library) -> dict[str, str]:
     hashes = {"SHA3_256": "OQS_SHA3_sha3_256", "SHAKE128_X4": "OQS_SHA3_shake128_x4"}
+    hashes["SHA2_256"] = "OQS_SHA2_sha256"
     return {macro: name for macro, name in hashes.items() if name in library.defined}
 
 

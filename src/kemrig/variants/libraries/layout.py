@@ -1,7 +1,6 @@
 """The recipe for a library: our glue, compiled for the scheme, and linked with it."""
 
 import hashlib
-import os
 import re
 from pathlib import Path
 
@@ -9,12 +8,11 @@ from kemrig.core.errors import UsageError
 from kemrig.primitives.primitive import Primitive
 from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
-from kemrig.variants.libraries.contents import DAMAGE, Library, Linked, is_library
-from kemrig.variants.libraries.embedding import Embedding, NeedsLoader, stand_ins
+from kemrig.variants.libraries.contents import Library, calls_openssl, is_library
 from kemrig.variants.libraries.interfaces import GLUE, Interface
+from kemrig.variants.libraries.static_runner import c_string, provision_for
 
 _AS_BUILT = "compiled beforehand, so --cc and -o reach only the glue; initialisation is not timed"
-_WHERE_HOSTED = "which the runner has only on native, or with --build-on-board"
 _PRIMITIVE = re.compile(r"(shake|sha3_|sha|aes)\d{3}\w*")
 
 
@@ -34,14 +32,18 @@ def recognise(request: Request) -> Recipe | None:
     _require_primitives(library, linked.needs)
 
     libraries: list[Path | str] = [] if library.is_shared else [library.path]
-    if _has_openssl(linked.needs):
+    if calls_openssl(linked.needs):
         libraries.append("-lcrypto")
     lengths = dict(zip(request.primitive.size_macros, sizes, strict=True))
+    static = provision_for(library, interface, linked)
     supplied: dict[str, str | Path] = {"settings.h": _settings(library, interface, lengths)}
     supplied |= _copies(library)
-    embedded, why_only_native = _for_a_static_runner(library, interface, linked)
-    if embedded:
-        supplied["embedded.inc"] = embedded
+    notes = [interface.includes, _AS_BUILT]
+    if static.assembly:
+        supplied["embedded.inc"] = static.assembly
+    if static.libcrypto:
+        supplied["libcrypto.a"] = static.libcrypto.path
+        notes.append(f"in the static runner it calls a libcrypto.a of {_version(static.libcrypto)}")
     return Recipe(
         supplied=supplied,
         libraries=libraries,
@@ -49,12 +51,13 @@ def recognise(request: Request) -> Recipe | None:
         functions={key: f"kemrig_library_{key}" for key in GLUE[request.primitive].functions},
         arch=[library.arch],
         primitives="own",
-        notes=[interface.includes, _AS_BUILT],
+        notes=notes,
         facts={
             "LIBRARY_KIND": "shared" if library.is_shared else "static",
             "LIBRARY_GLUE": interface.glue,
-            "ONLY_NATIVE": why_only_native,
-            "LIBRARY_EMBEDDED": "1" if embedded else "",
+            "ONLY_NATIVE": static.obstacle,
+            "LIBRARY_EMBEDDED": "1" if static.assembly else "",
+            "LIBRARY_ON_LIBCRYPTO": "1" if static.libcrypto else "",
         },
         makefiles=["library.mk"],
     )
@@ -99,40 +102,9 @@ def _require_primitives(library: Library, needs: set[str]) -> None:
         )
 
 
-def _has_openssl(names: set[str]) -> bool:
-    return any(name.startswith(("EVP_", "OPENSSL_", "CRYPTO_")) for name in names)
-
-
-def _for_a_static_runner(library: Library, interface: Interface, linked: Linked) -> tuple[str, str]:
-    """The assembly that such a runner needs, if any, and why it cannot run the library, if so."""
-    needs_libcrypto = f"it needs the system's libcrypto, {_WHERE_HOSTED}"
-    if interface.glue == "liboqs":
-        needs_libcrypto += "; or build it with OQS_USE_OPENSSL=OFF"
-    if _has_openssl(linked.needs):
-        return "", needs_libcrypto
-    if linked.for_loader:
-        cause = f"it has {linked.for_loader}, and so needs a whole C library, {_WHERE_HOSTED}"
-        return (
-            "",
-            f"{cause}; or give it as a shared library" if library.arch == "aarch64" else cause,
-        )
-    if not library.is_shared and "openssl" not in interface.glue:
-        return "", ""
-    if library.arch != "aarch64":
-        lacked = "a loader" if library.is_shared else "a whole C library"
-        return "", f"on {library.arch} it needs {lacked}, {_WHERE_HOSTED}"
-    if not library.is_shared:
-        return stand_ins(library.linked_for(library.defined).needs), ""
-    try:
-        embedding = Embedding(library.content)
-        if _has_openssl(embedding.imports):
-            return "", needs_libcrypto
-        embedding.require_direct(interface.functions.values())
-        return embedding.assembly(_c_string(f"copies/{library.path.name}")), ""
-    except NeedsLoader as feature:
-        return "", f"it has {feature}, and so needs a loader, {_WHERE_HOSTED}"
-    except DAMAGE:
-        raise library.unreadable() from None
+def _version(libcrypto: Library) -> str:
+    found = re.search(rb"OpenSSL \d+\.\d+\.\d+", libcrypto.content)
+    return found[0].decode() if found else "an unknown version"
 
 
 def _loaded(library: Library) -> list[Path]:
@@ -148,15 +120,11 @@ def _copies(library: Library) -> dict[str, Path]:
     return {f"copies/{path.name}": path for path in _loaded(library)}
 
 
-def _c_string(text: str | Path) -> str:
-    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
-
-
 def _settings(library: Library, interface: Interface, lengths: dict[str, str]) -> str:
     """The digest makes a changed library a changed source."""
-    macros = {**interface.functions, **lengths, "ALGORITHM": _c_string(interface.name)}
-    macros["DIGEST"] = _c_string(hashlib.sha256(library.content).hexdigest()[:16])
+    macros = {**interface.functions, **lengths, "ALGORITHM": c_string(interface.name)}
+    macros["DIGEST"] = c_string(hashlib.sha256(library.content).hexdigest()[:16])
     if library.is_shared:
-        places = [(_c_string(path.parent), _c_string(f"/{path.name}")) for path in _loaded(library)]
+        places = [(c_string(path.parent), c_string(f"/{path.name}")) for path in _loaded(library)]
         macros["FILES"] = ", ".join(f"FOLDER({folder}) {name}" for folder, name in places)
     return "".join(f"#define LIBRARY_{name} {value}\n" for name, value in macros.items())
