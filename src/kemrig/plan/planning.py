@@ -97,7 +97,7 @@ def planned_for(
     # No platform is open yet, so --matrix stands for the compilers of this machine.
     names = {n for each in chosen for n in selected_compilers(each, selection, compilers.THIS_ARCH)}
     for catalog in entries:
-        catalog.compilers = sorted(names)
+        catalog.read_with(sorted(names))
     require_readable(entries)
 
     with contextlib.ExitStack() as stack:
