@@ -51,6 +51,11 @@ PQAX = SHARED | {
 }
 
 
+TABLES = {
+    "xof.c": "void aes256_ctr_publicinputs(void);\nvoid xof(void) { aes256_ctr_publicinputs(); }"
+}
+
+
 def toy(condition="defined THEIRS"):
     """It compiles only if the condition holds."""
     body = f"#if !({condition})\n#error\n#endif\n{CALL}"
@@ -122,14 +127,14 @@ def test_it_can_have_our_hashes(pqm4):
 
 
 def test_code_that_keeps_a_primitive_of_theirs_is_not_said_to_have_ours(pqm4):
-    write(pqm4 / "crypto_kem/toy/tables", toy() | {"xof.h": '#include "aes-publicinputs.h"\n'})
+    write(pqm4 / "crypto_kem/toy/tables", toy() | TABLES)
     catalog = Catalog(Workspace(pqm4), primitives="kemrig")
     for name, whose in (("m4f", "kemrig"), ("tables", "own")):
         assert catalog.describe(catalog.find("toy", name)).facts["WHOSE_PRIMITIVES"] == whose
 
 
 def test_a_public_seed_may_steer_keypair_only_where_the_code_has_one(pqm4):
-    write(pqm4 / "crypto_kem/toy/tables", toy() | {"xof.h": '#include "aes-publicinputs.h"\n'})
+    write(pqm4 / "crypto_kem/toy/tables", toy() | TABLES)
     write(pqm4 / "crypto_kem/kyber512-90s/m4f", toy())
     catalog = Catalog(Workspace(pqm4))
     for name, is_allowed in (("toy/m4f", False), ("toy/tables", True), ("kyber512-90s/m4f", True)):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Set
 from pathlib import Path
 
 from kemrig.core.workspace import TREE
-from kemrig.primitives import PRIMITIVES
 
 _INSTRUCTION = r"\b(_mm\d*_aesenc|vaeseq_|_mm_sha256rnds|vsha(256|512)hq_)"
 
@@ -22,10 +21,6 @@ def _signs() -> tuple[str, str]:
 def _names_one(name: str) -> bool:
     names, _ = _signs()
     return bool(re.search(names, name.lower()))
-
-
-def names_an_operation(text: str) -> bool:
-    return any(primitive.directory in text for primitive in PRIMITIVES.values())
 
 
 def shows_a_primitive(code: str) -> bool:

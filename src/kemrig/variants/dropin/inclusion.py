@@ -1,7 +1,8 @@
-"""Which files go into a recipe's mirror.
+"""Which files a source might include, by its text.
 
-One mirror serves every compiler and platform, so it holds whatever any branch of any #if might
-include. A file too many does no harm: the compiler decides what is read.
+One mirror serves every compiler, platform and flag, and the preprocessor follows only one set of
+branches, so it cannot answer this. The answer errs towards too much, and decides nothing that is
+built or reported: it fills a mirror, or spares the compiler a question whose answer must be no.
 """
 
 import os
@@ -12,6 +13,7 @@ from pathlib import Path
 from kemrig.variants.dropin.recipe import Recipe
 
 _INCLUDE = re.compile(rb'(?:#\s*include|\.include|\.incbin)\s*["<]([^">\n\0]+)')
+_NAMED_BY_A_MACRO = re.compile(rb"#\s*include\s+\w")
 
 
 def names_in(text: bytes) -> list[str]:
@@ -34,6 +36,19 @@ def closure(files: Iterable[Path], folders: Sequence[Path]) -> set[Path]:
             found |= new
             waiting += new
     return found
+
+
+def possible_reads(recipe: Recipe) -> dict[Path, set[Path]]:
+    """For each source, itself and all that it might include. A macro might name any of `files`."""
+    parts = (recipe, *recipe.parts)
+    folders = [folder for part in parts for folder in part.includes]
+    supplied = [file for part in parts for file in part.supplied.values() if isinstance(file, Path)]
+    forced = [file for part in parts for file in part.forced_includes if isinstance(file, Path)]
+    shared = closure([*supplied, *forced], folders)
+    sources = [source for part in parts for source in part.sources]
+    reads = {source: closure([source], folders) | shared for source in sources}
+    unsure = {f for f in set().union(*reads.values()) if _NAMED_BY_A_MACRO.search(f.read_bytes())}
+    return {s: files.union(recipe.files) if files & unsure else files for s, files in reads.items()}
 
 
 def files_of(recipe: Recipe) -> set[Path]:

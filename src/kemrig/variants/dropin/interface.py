@@ -60,14 +60,20 @@ def has_several_forms(primitive: Primitive) -> bool:
     return len(primitive.c_functions) > len(primitive.functions)
 
 
-def expansions(primitive: Primitive) -> str:
-    """Lines from which, once preprocessed, `names_in` reads what each name stands for."""
-    return "".join(f"{_EXPANDED}{f.name} {f.name}\n" for f in primitive.c_functions.values())
+def probe(headers: Iterable[str], primitive: Primitive) -> str:
+    """C that includes these places of a mirror. Preprocessed, it shows what each name means."""
+    lines = [f"#include <../{place}>\n" for place in headers]
+    lines += [f"{_EXPANDED}{f.name} {f.name}\n" for f in primitive.c_functions.values()]
+    return "".join(lines)
+
+
+def expanded_in(code: str) -> dict[str, str]:
+    return dict(re.findall(rf"{_EXPANDED}(\w+) (\w+)", code))
 
 
 def functions_in(code: str, primitive: Primitive) -> dict[str, str]:
     """The name of each function that the code declares, or defines as a macro."""
-    expanded = dict(re.findall(rf"{_EXPANDED}(\w+) (\w+)", code))
+    expanded = expanded_in(code)
     declarations = re.sub(r"(?m)^\s*#.*", "", code)
     is_ambiguous = has_several_forms(primitive)
     found = {}
@@ -95,7 +101,7 @@ def _count(parameters: str) -> int:
 
 
 def names_in(code: str, headers: list[str], kernels: Sequence[str], primitive: Primitive) -> Names:
-    """`code` is the headers and `expansions`, as `cc -E -dD` prints them."""
+    """`code` is a `probe`, as `cc -E -dD` prints them."""
     macros = re.findall(r"(?m)^#define (\w+)", code)
     declarations = re.sub(r"(?m)^#.*", "", code)
     first = f"CRYPTO_{primitive.size_macros[0]}"

@@ -15,6 +15,7 @@ from kemrig.variants.dropin.adapter import Adapter
 from kemrig.variants.dropin.inclusion import existing, names_in
 from kemrig.variants.dropin.provided import Provided
 from kemrig.variants.dropin.recipe import Recipe
+from kemrig.variants.dropin.text import without_comments
 
 MOST_FILES = 2000
 SOURCE_SUFFIXES = (".c", ".S", ".s")
@@ -89,7 +90,9 @@ class Offer:
         return [path for path in self.own if path.suffix in SOURCE_SUFFIXES]
 
     def mentions(self, pattern: str) -> bool:
-        return any(re.search(pattern.encode(), text) for text in self.texts.values())
+        """Outside comments, but under any #if."""
+        texts = (text.decode(errors="replace") for text in self.texts.values())
+        return any(re.search(pattern, t) and re.search(pattern, without_comments(t)) for t in texts)
 
     def _is_excluded(self, path: Path, patterns: Sequence[str]) -> bool:
         relative = Path(os.path.relpath(path, self.root))

@@ -55,6 +55,14 @@ HEADERS = {
     for bits in (8, 16, 32, 64)
 }
 
+# shake128_absorb pads in the first two, and not in the last. Code that compiles against an earlier
+# one calls no shake128_finalize, and so means that one.
+FIPS202_DIALECTS = (
+    HEADERS["fips202.h"],
+    Provided("compat/crystals/fips202_early.h", slots="KECCAK"),
+    CRYSTALS_FIPS202,
+)
+
 # The runner has to control these, so they replace even the code's own.
 IMPOSED = ("randombytes.h", "crypto_declassify.h")
 RUNNER_FUNCTIONS = frozenset({"main", "randombytes", "crypto_declassify", "hal_get_time"})

@@ -13,7 +13,11 @@ _MOST_FILES = 200
 
 
 def primitive_of(path: Path, scheme: str) -> Primitive:
-    """By the directory above it, by the functions that it names most, or by the scheme's name."""
+    """By the directory above it, by the functions that it names most, or by the scheme's name.
+
+    The text is read raw, since no flags are known yet. A wrong guess cannot build: the sizes and
+    functions that the runner asks for are then missing.
+    """
     known = primitives.PRIMITIVES.values()
     texts = []
     with contextlib.suppress(OSError, BuildError):  # staging it will say what is wrong

@@ -12,7 +12,6 @@ from kemrig.variants.dropin import inclusion, interface
 from kemrig.variants.dropin.mirror import Mirror
 from kemrig.variants.dropin.provided import Provided
 from kemrig.variants.dropin.recipe import Part, Recipe
-from kemrig.variants.dropin.text import read
 from kemrig.variants.dropin.trial import Flags
 
 # What a family says about a scheme, as opposed to its own code.
@@ -144,11 +143,9 @@ class _Stage:
         recipe = self.recipe
         headers = [*recipe.supplied.values(), *recipe.replaced.values(), *recipe.linked]
         ours = [header for header in headers if isinstance(header, Provided)]
+        names = {old: new for header in ours for old, new in header.renamings().items()}
+        flags = [f"-D{old}={new}" for old, new in names.items()]
         for source in (source for source in recipe.sources if source.suffix == ".S"):
-            files = inclusion.closure([source], recipe.includes)
-            words = {word for file in files for word in re.findall(r"\w+", read(file))}
-            names = {old: new for header in ours for old, new in header.renamings().items()}
-            flags = [f"-D{old}={new}" for old, new in names.items() if old in words]
             self._set(f"FLAGS_OF_{_here(self.mirror.place(source))}", flags)
 
     def _libraries(self) -> None:

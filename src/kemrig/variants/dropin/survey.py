@@ -11,9 +11,8 @@ from kemrig.variants.dropin import answers, interface, linking, processor
 from kemrig.variants.dropin.mirror import Mirror
 from kemrig.variants.dropin.processor import Processor
 from kemrig.variants.dropin.recipe import Recipe
-from kemrig.variants.dropin.trial import Flags, Trial, Unit
-
-_PROBE = "runner/probe.c"
+from kemrig.variants.dropin.text import without_comments
+from kemrig.variants.dropin.trial import PROBE, Flags, Trial, Unit
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,7 @@ class Answer:
     reads: list[str]
     defines: list[str]
     unresolved: list[str]
+    underscored: list[str]  # those of `unresolved` that a file defines with _ in front
     yielding: list[str]
     vector_on: list[str]  # the architectures for which portable code has vector code built
     unbuilt: dict[str, list[str]]  # files of vector code, for each architecture that builds none
@@ -72,6 +72,7 @@ class _Build:
     built: list[Unit]
     foreign: list[Unit]  # the implementation's files that are for another processor
     unresolved: set[str]
+    available: set[str]  # the symbols that any file defines, built or not
 
     @property
     def is_foreign(self) -> bool:
@@ -90,14 +91,13 @@ class _Survey:
         )
         headers = [f"../{place}" for place in self.names.headers]
         probe = interface.runner_api(recipe, headers, self.primitive)
-        (trial.home / _PROBE).write_text(probe + interface.caller(recipe, self.primitive))
+        (trial.home / PROBE).write_text(probe + interface.caller(recipe, self.primitive))
 
     def _names(self) -> interface.Names:
         question, primitive = self.question, self.primitive
         for headers in question.apis:
-            includes = "".join(f"#include <../{place}>\n" for place in headers)
-            (self.trial.home / _PROBE).write_text(includes + interface.expansions(primitive))
-            code, errors = self.trial.preprocessed(_PROBE, self.targets[0], "-dD")
+            probe = interface.probe(headers, primitive)
+            code, errors = self.trial.preprocessed_text(probe, self.targets[0])
             names = interface.names_in(code, headers, question.kernels, primitive)
             names = names.overruled(primitive, question.sizes, question.functions, code)
             if not names.undeclared and not names.unsized(primitive):
@@ -118,19 +118,19 @@ class _Survey:
         self._require_operations(builds)
         built = [unit for build in builds for unit in build.built]
         defines = {name for unit in built for name in unit.defines}
+        unresolved = sorted({name for unit in built for name in unit.uses} - defines)
         reached = {unit.place for build in builds for unit in build.reached}
         is_portable = len(builds) == len(processor.ARCHITECTURES)
         return Answer(
             names=self.names,
             arch=[] if is_portable else [build.target.arch for build in builds],
             needs=sorted(builds[0].target.needs) if len(builds) == 1 else self.question.needs,
-            sources={
-                b.target.arch: [u.place for u in b.built if u.place != _PROBE] for b in builds
-            },
+            sources={b.target.arch: [u.place for u in b.built if u.place != PROBE] for b in builds},
             spare=sorted({unit.place for unit in built} - reached),
             reads=sorted({place for unit in built for place in unit.reads}),
             defines=sorted(defines),
-            unresolved=sorted({name for unit in built for name in unit.uses} - defines),
+            unresolved=unresolved,
+            underscored=[n for n in unresolved if any(f"_{n}" in b.available for b in builds)],
             yielding=sorted({unit.place for unit in built if linking.is_program(unit)}),
             vector_on=[b.target.arch for b in builds if is_portable and self._is_vector(b)],
             unbuilt={build.target.arch: self._unbuilt_vector_code(build) for build in builds},
@@ -138,7 +138,7 @@ class _Survey:
 
     def _link(self, target: Processor) -> _Build:
         question, trial = self.question, self.trial
-        groups = [[_PROBE, *question.named], question.own, question.borrowed]
+        groups = [[PROBE, *question.named], question.own, question.borrowed]
         places = [place for group in groups for place in group]
         units = dict(zip(places, trial.units(places, target), strict=True))
         roots, own, borrowed = ([units[place] for place in group] for group in groups)
@@ -154,7 +154,8 @@ class _Survey:
         foreign = list(filter(is_foreign, [*choice.reached, *choice.spare]))
         built = [*choice.reached, *(unit for unit in choice.spare if unit not in foreign)]
         built.sort(key=lambda unit: unit.place)
-        return _Build(target, choice.reached, built, foreign, choice.unresolved)
+        available = {name for unit in units.values() for name in unit.defines}
+        return _Build(target, choice.reached, built, foreign, choice.unresolved, available)
 
     def _fitted(self, target: Processor) -> _Build:
         """With the optional instructions that a file lacks, if the KEM then uses that file."""
@@ -214,11 +215,13 @@ class _Survey:
         return processor.has_vector_code(live, build.target.arch)
 
     def _unbuilt_vector_code(self, build: _Build) -> list[str]:
+        """Only the raw text shows what the compiler skipped. It adds a note, and no more."""
         arch, trial = build.target.arch, self.trial
         aside = set(self.question.aside)
         places = {place for unit in build.built + build.foreign for place in unit.reads}
         places |= {place for place in aside if "main" not in trial.text(place)}
-        holding = sorted(p for p in places if processor.has_vector_code(trial.text(p), arch))
+        texts = {place: without_comments(trial.text(place)) for place in places}
+        holding = sorted(p for p in places if processor.has_vector_code(texts[p], arch))
         if holding and self._is_vector(build):
             return []
         return [place for place in holding if place.startswith("src/")]

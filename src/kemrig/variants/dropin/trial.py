@@ -25,6 +25,7 @@ from kemrig.variants.dropin.processor import Processor
 from kemrig.variants.dropin.text import without_comments
 
 TIMEOUT = 300
+PROBE = "runner/probe.c"  # the place for C of our own
 _BUNDLED = "zig"
 _BASE = ("-std=gnu11", "-O0", "-fcommon", "-DKEMRIG_RUNNER")
 _OLD_C = ("implicit-function-declaration", "incompatible-pointer-types", "int-conversion")
@@ -83,13 +84,25 @@ class Trial:
             raise BuildError(f"compiling {Path(place).name} {cause}", "try again, or EXCLUDE it")
         return done
 
+    def _preprocess(self, place: str, target: Processor, *options: str) -> process.Finished:
+        gccs = [each for each in _available(self._named, target) if each.family == "gcc"]
+        compiler = gccs[0] if gccs else compilers.bundled(target.arch)
+        return self._run(compiler, place, target, *_LENIENT, "-E", *options)
+
+    def reads(self, place: str, target: Processor) -> list[str]:
+        """All of the mirror that the preprocessor opens for it."""
+        return self._in_mirror(set(_MARKER.findall(self._preprocess(place, target).text)))
+
+    def preprocessed_text(self, code: str, target: Processor) -> tuple[str, str]:
+        """As `preprocessed`, for C of our own, and with the definitions of macros kept."""
+        (self.home / PROBE).write_text(code)
+        return self.preprocessed(PROBE, target, "-dD")
+
     def preprocessed(self, place: str, target: Processor, *options: str) -> tuple[str, str]:
         """The lines that come from the mirror, and any errors."""
         if place.endswith(".s"):
             return self.text(place), ""
-        gccs = [each for each in _available(self._named, target) if each.family == "gcc"]
-        compiler = gccs[0] if gccs else compilers.bundled(target.arch)
-        done = self._run(compiler, place, target, *_LENIENT, "-E", *options)
+        done = self._preprocess(place, target, *options)
         _, *pieces = _MARKER.split(done.text)
         files = zip(pieces[::2], pieces[1::2], strict=True)
         text = "".join(lines for name, lines in files if not name.startswith(("/", "<")))

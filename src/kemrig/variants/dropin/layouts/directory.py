@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kemrig.core.errors import BuildError
 from kemrig.primitives.primitive import Primitive
-from kemrig.variants.dropin import adapter, interface, processor, provided, staging
+from kemrig.variants.dropin import adapter, inclusion, interface, processor, provided, staging
+from kemrig.variants.dropin.asking import sound_on
 from kemrig.variants.dropin.hints import Makefile, listed_architectures, meta_beside
 from kemrig.variants.dropin.mirror import Mirror
 from kemrig.variants.dropin.offer import Offer
@@ -17,7 +18,8 @@ from kemrig.variants.dropin.request import Request
 from kemrig.variants.dropin.survey import Answer, Question, survey
 from kemrig.variants.dropin.trial import Flags
 
-# For code that serves several parameter sets: the macro, and its value in each scheme.
+# For code that serves several parameter sets: the macro, and its value in each scheme. Where the
+# code defines one itself, that comes later and holds.
 _PARAMETERS = {
     "KYBER_K": {r"(kyber|ml-?kem-?)512.*": 2, r"(kyber|ml-?kem-?)768.*": 3, r".*1024.*": 4},
     "KYBER_90S": {r"kyber.*90s": 1},
@@ -53,6 +55,7 @@ def recipe(request: Request, given: Recipe | None = None) -> Recipe:
     makefile, meta = Makefile(typed.root), meta_beside(typed.root)
     offer = Offer(typed, given, makefile.shared)
     offered = _offered(offer, given, makefile, request.scheme, primitive)
+    offered = _in_its_dialect(offered, offer, request)
 
     mirror, flags = staging.stage_for_trial(offered, primitive)
     question = _question(request, offer, offered, mirror, flags, makefile)
@@ -62,7 +65,8 @@ def recipe(request: Request, given: Recipe | None = None) -> Recipe:
         needs = processor.Processor(declared[0]).with_features(meta.features - {"sha3"}).needs
         question = replace(question, arch=declared, needs=sorted({*needs, *given.needs}))
     answer = survey(mirror, question, request.cache)
-    if renamings := _apple_renamings(offer, answer):
+    if answer.underscored:  # as in assembly that was written on macOS
+        renamings = [f"{name}=_{name}" for name in answer.underscored]
         return recipe(request, settled.joined(Recipe(definitions=renamings)))
     found = _narrowed(offered, given, answer, mirror)
     return replace(
@@ -70,14 +74,6 @@ def recipe(request: Request, given: Recipe | None = None) -> Recipe:
         arch=found.arch or listed_architectures(typed.root),
         facts={**meta.facts, **found.facts},
     )
-
-
-def _apple_renamings(offer: Offer, answer: Answer) -> list[str]:
-    """Assembly that was written on macOS has an underscore before each of C's names."""
-    assembly = b"\n".join(text for path, text in offer.texts.items() if path.suffix in (".s", ".S"))
-    defined = {name.decode() for name in re.findall(rb"\.globa?l\s+(\w+)", assembly)}
-    missing = (name for name in answer.unresolved if name not in defined)
-    return [f"{name}=_{name}" for name in missing if f"_{name}" in defined]
 
 
 def _require_its_keys(given: Recipe, request: Request) -> None:
@@ -114,18 +110,15 @@ def _offered(
         if re.fullmatch(pattern, scheme)
     }
     definitions = [text for text in makefile.definitions if _macro(text) not in parameters]
-    definitions += [f"{m}={value}" for m, value in parameters.items() if _is_open(offer, m)]
+    definitions += [f"{m}={value}" for m, value in parameters.items()]
     settled = set(map(_macro, given.definitions))
     definitions = [text for text in definitions if _macro(text) not in settled]
 
     supplied: dict[str, str | Path | Provided] = dict(offer.supplied)
-    if isinstance(supplied.get("fips202.h"), Provided) and _is_crystals(offer):
-        supplied["fips202.h"] = provided.CRYSTALS_FIPS202
     common = primitive.directory
     schemes = [name for name in sorted(offer.missing) if re.fullmatch(rf"{common}_\w+\.h", name)]
     supplied |= {name: interface.supercop_scheme_header(name, primitive) for name in schemes}
-    namespaced = offer.mentions(r"\bCRYPTO_(SHARED_)?NAMESPACE|\bCRYPTO_ALIGN\b")
-    namespaced &= _is_open(offer, "CRYPTO_NAMESPACE") and "CRYPTO_NAMESPACE" not in settled
+    namespaced = "CRYPTO_NAMESPACE" not in settled and _wants_a_namespace(offer)
     is_supercop = schemes or namespaced or f"{common}.h" in supplied
     if is_supercop:
         definitions.append(f"KEMRIG_{common.upper()}")  # for namespace.h
@@ -149,17 +142,27 @@ def _macro(definition: str) -> str:
     return re.split(r"[=(]", definition)[0]
 
 
-def _is_open(offer: Offer, macro: str) -> bool:
-    """Whether the code leaves a macro to whoever builds it."""
-    asks = offer.mentions(rf"(ifndef|defined)[\s(]*{macro}\b")
-    return asks or not offer.mentions(rf"(?m)^\s*#\s*define\s+{macro}\b")
+def _wants_a_namespace(offer: Offer) -> bool:
+    """By the text, since nothing compiles without it. A wrong yes adds only -fwrapv, and macros
+    that the code's own override. A wrong no fails to build."""
+    uses = offer.mentions(r"\bCRYPTO_(SHARED_)?NAMESPACE|\bCRYPTO_ALIGN\b")
+    asks = offer.mentions(r"(ifndef|defined)[\s(]*CRYPTO_NAMESPACE\b")
+    return uses and (asks or not offer.mentions(r"#\s*define\s+CRYPTO_NAMESPACE\b"))
 
 
-def _is_crystals(offer: Offer) -> bool:
-    """The two dialects of fips202.h give shake128_absorb different meanings."""
-    return offer.mentions(r"\b(keccak_state|shake\d+_(absorb_once|init))\b") and not (
-        offer.mentions(r"\bshake\d+(inc)?ctx\b")
-    )
+def _in_its_dialect(offered: Recipe, offer: Offer, request: Request) -> Recipe:
+    """With the first of our fips202.h against which the most of its sources compile."""
+    takes_ours = offered.supplied.get("fips202.h") in provided.FIPS202_DIALECTS
+    if not takes_ours or not offer.mentions("keccak_state"):  # the type of all but the first
+        return offered
+    reads = inclusion.possible_reads(replace(offered, sources=[*offer.sources, *offer.borrowed]))
+    naming = {path for path, text in offer.texts.items() if b"fips202.h" in text}
+    users = [source for source, files in reads.items() if files & naming]
+    recipes = [
+        replace(offered, supplied={**offered.supplied, "fips202.h": dialect})
+        for dialect in provided.FIPS202_DIALECTS
+    ]
+    return max(recipes, key=lambda r: sum(len(sound_on(user, r, request)) for user in users))
 
 
 def _question(

@@ -1,16 +1,16 @@
 """A directory FAMILY/IMPLEMENTATION of liboqs's src/kem or src/sig, on its own hashes and AES."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from kemrig.core.errors import UsageError
-from kemrig.variants.dropin import inclusion, interface, processor, provided
+from kemrig.variants.dropin import asking, interface, processor, provided
 from kemrig.variants.dropin.layouts import liboqs_families
 from kemrig.variants.dropin.layouts.liboqs_cmake import target_of
 from kemrig.variants.dropin.layouts.pq_code_package import VALGRIND_REQUESTS
 from kemrig.variants.dropin.provided import Provided
 from kemrig.variants.dropin.recipe import Part, Recipe
 from kemrig.variants.dropin.request import Request
-from kemrig.variants.dropin.text import read
 
 _SHIMS = "pqclean_shims"
 _WITHOUT_AVX2 = ("aarch64", "portable")
@@ -40,11 +40,6 @@ def recognise(request: Request) -> Recipe | None:
 def _recipe(request: Request, common: Path) -> Recipe:
     directory = request.path
     target = target_of(directory, request.primitive)
-    headers = sorted(directory.rglob("*.h"))  # macros name some of them
-    texts = (path.read_bytes() for path in inclusion.closure([*target.sources, *headers], []))
-    included = {name for text in texts for name in inclusion.names_in(text)}
-    shims = {name for name in included if (common / _SHIMS / name).is_file()}
-
     needs = processor.x86_features(word[2:] for word in target.options if word.startswith("-m"))
     is_jasmin = directory.name.startswith("libjade_")  # even its `ref` is x86 assembly
     arch = ["x86_64"] if needs or is_jasmin else []
@@ -55,12 +50,15 @@ def _recipe(request: Request, common: Path) -> Recipe:
         sources=[*target.sources, *glue],
         definitions=[word[2:] for word in target.options if word.startswith("-D")],
         includes=[directory],
-        files=headers,
+        files=sorted(directory.rglob("*.h")),  # macros name some of them
         sizes=target.sizes,
-        functions=_also_declared(request) | target.functions,
+        functions=target.functions,
         arch=arch,
         needs=sorted(needs),
     )
+    with_headers = recipe.joined(_on_its_own_primitives(common, set()))
+    shims = _shims_read(with_headers, common, request)
+    recipe = replace(recipe, functions=_also_defined(with_headers, request) | target.functions)
     # The other upstreams were patched to use what only liboqs's hashes offer.
     can_take_ours = directory.name.startswith("pqclean_") and shims <= provided.HEADERS.keys()
     if request.primitives == "kemrig" and can_take_ours:
@@ -68,12 +66,19 @@ def _recipe(request: Request, common: Path) -> Recipe:
     return recipe.joined(_on_its_own_primitives(common, shims))
 
 
-def _also_declared(request: Request) -> dict[str, str]:
+def _shims_read(code: Recipe, common: Path, request: Request) -> set[str]:
+    shims = sorted((common / _SHIMS).glob("*.h"))
+    read = asking.headers_read(code.sources, code.joined(Recipe(files=shims)), request)
+    return {shim.name for shim in shims if shim in read}
+
+
+def _also_defined(code: Recipe, request: Request) -> dict[str, str]:
     """PQClean's directories keep functions that liboqs does not call, such as crypto_sign_open."""
     api = request.path / "api.h"
-    if not (request.path.name.startswith("pqclean_") and api.is_file()):
+    is_pqcleans = request.path.name.startswith("pqclean_") and api.is_file()
+    if not is_pqcleans or not interface.has_several_forms(request.primitive):
         return {}
-    return interface.functions_in(read(api), request.primitive)
+    return asking.functions_defined(api, code, request)
 
 
 def _on_its_own_primitives(common: Path, shims: set[str]) -> Recipe:

@@ -1,4 +1,8 @@
-"""Reads what a liboqs family's generated files say about one of its directories."""
+"""Reads what a liboqs family's generated files say about one of its directories.
+
+They are read as text: which #if guards a declaration is what ties it to a directory, and the
+preprocessor would discard that. A name that is misread fails to link.
+"""
 
 import re
 from dataclasses import dataclass

@@ -1,11 +1,11 @@
 """An implementation inside a checkout of pqm4 or pqax, built as that checkout's Make builds it."""
 
-import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
-from kemrig.variants.dropin import inclusion, interface, provided
+from kemrig.variants.dropin import asking, interface, provided
 from kemrig.variants.dropin.hints import meta_beside
 from kemrig.variants.dropin.layouts import directory as plain
 from kemrig.variants.dropin.layouts import mupq_hashes
@@ -17,7 +17,6 @@ from kemrig.variants.dropin.layouts.mupq_checkout import (
 )
 from kemrig.variants.dropin.recipe import SEED_IS_PUBLIC, Recipe
 from kemrig.variants.dropin.request import Request
-from kemrig.variants.dropin.text import read, without_comments
 
 # mupq builds none of these from PQClean, so they are taken as PQClean's plain directories.
 _IGNORED = ("avx", "avx2", "sse", "vec", "aesni", "aarch64")
@@ -45,36 +44,57 @@ def recognise(request: Request) -> Recipe | None:
     settings = checkout.ask_make(directory)
     namespace = _namespace(directory) if is_pqclean else ""
     definitions, flags, includes = _options(settings["FLAGS"], checkout)
-    ours = mupq_hashes.ours_for(request)
-    pqcleans = checkout.homes["pqclean"] / directory.parents[1].name / directory.parent.name
-    facts = meta_beside(pqcleans / "clean").facts | mupq_hashes.staged(request, checkout, settings)
-    facts |= {
-        "MUPQ_ARCH": checkout.arch,
-        "MUPQ_TARGET_FLAGS": settings["PLATFORM_FLAGS"],
-        **excluded,
-    }
-    if mupq_hashes.has_public_aes_keys(directory):
-        # Its tables are indexed by the public seed, which keypair has only just drawn.
-        facts["SCHEME_TRAITS"] = f"{request.family.get('SCHEME_TRAITS', '')} {SEED_IS_PUBLIC}"
-    return Recipe(
+    code = Recipe(
         sources=[path for kind in "csS" for path in sorted(directory.glob(f"[!.]*.{kind}"))],
         definitions=[f"MUPQ_NAMESPACE={namespace}", *definitions],
         flags=flags,
         includes=[directory, *includes],
+        files=sorted(filter(Path.is_file, directory.glob("[!.]*"))),  # a macro may name a header
         replaced={
             directory / name: provided.HEADERS[name]
             for name in provided.IMPOSED
             if (directory / name).is_file()
         },
-        linked=list(ours.values()),
         api=[directory / "api.h"],
+    )
+    on_target = code.joined(_for_its_processor(checkout, settings))
+    kept = mupq_hashes.theirs_alone(on_target, request)
+    ours = mupq_hashes.ours_for(request, kept)
+    pqcleans = checkout.homes["pqclean"] / directory.parents[1].name / directory.parent.name
+    facts = meta_beside(pqcleans / "clean").facts
+    facts |= mupq_hashes.staged(request, checkout, settings, ours)
+    facts |= {
+        "MUPQ_ARCH": checkout.arch,
+        "MUPQ_TARGET_FLAGS": settings["PLATFORM_FLAGS"],
+        **excluded,
+    }
+    if mupq_hashes.TABLE_AES in kept:
+        # Its tables are indexed by the public seed, which keypair has only just drawn.
+        facts["SCHEME_TRAITS"] = f"{request.family.get('SCHEME_TRAITS', '')} {SEED_IS_PUBLIC}"
+    return replace(
+        code,
+        linked=list(ours.values()),
         sizes={size: f"{namespace}CRYPTO_{size}" for size in request.primitive.size_macros},
-        functions=_functions(request, namespace),
+        functions=_functions(on_target, request, namespace),
         arch=[] if directory.name in _PORTABLE else [checkout.arch],
-        primitives=mupq_hashes.whose(request),
+        # Code that keeps any of the checkout's primitives is not said to have ours.
+        primitives="kemrig" if request.primitives == "kemrig" and not kept else "own",
         notes=_other_version(request, facts),
         facts=facts,
         makefiles=[*filter(Path.is_file, [directory / "config.mk"]), "mupq.mk"],
+    )
+
+
+def _for_its_processor(checkout: Checkout, settings: dict[str, str]) -> Recipe:
+    """What mk/mupq.mk adds there. A trial runs without Make."""
+    definitions, _, _ = _options(settings["PLATFORM_FLAGS"], checkout)
+    folders = mupq_hashes.folders_of(checkout)["TARGET"]
+    return Recipe(
+        definitions=["MUPQ", *definitions],
+        includes=folders,
+        files=[header for folder in folders for header in sorted(folder.glob("*.h"))],
+        replaced=mupq_hashes.replacements(folders, mupq_hashes.RUNNERS),
+        arch=[checkout.arch],
     )
 
 
@@ -82,21 +102,13 @@ def _namespace(directory: Path) -> str:
     return f"PQCLEAN_{directory.parent.name}_{directory.name}_".upper().replace("-", "")
 
 
-def _functions(request: Request, namespace: str) -> dict[str, str]:
+def _functions(code: Recipe, request: Request, namespace: str) -> dict[str, str]:
     """Those that mupq calls, and any other forms that the code both declares and defines."""
-    primitive, directory = request.primitive, request.path
+    primitive = request.primitive
     usual = {key: namespace + f.name for key, f in interface.usual_functions(primitive).items()}
     if not interface.has_several_forms(primitive):
         return usual
-    headers = sorted(inclusion.closure([directory / "api.h"], []))
-    text = without_comments("\n".join(map(read, headers)))
-    declared = interface.functions_in(text, primitive)
-    code = "\n".join(read(path) for path in directory.glob("*.c") if path.is_file())
-    return usual | {
-        key: name
-        for key, name in declared.items()
-        if re.search(rf"\b(?:{name}|{name.removeprefix(namespace)})\s*\([^;{{]*\{{", code)
-    }
+    return usual | asking.functions_defined(request.path / "api.h", code, request)
 
 
 def _options(text: str, checkout: Checkout) -> tuple[list[str], list[str], list[Path]]:

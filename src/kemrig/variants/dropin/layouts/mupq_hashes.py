@@ -3,20 +3,22 @@
 They have a mirror of their own, so that all the implementations share one set of objects.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
-from kemrig.variants.dropin import provided
-from kemrig.variants.dropin.inclusion import names_in
+from kemrig.variants.dropin import asking, provided
 from kemrig.variants.dropin.layouts.mupq_checkout import FETCH_SUBMODULES, MUPQ, Checkout
 from kemrig.variants.dropin.provided import Provided
 from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
 from kemrig.variants.dropin.staging import stage
 
-_RANDOMBYTES = Provided("compat/pqclean/randombytes.h")
-_RUNNERS = ("randombytes.h", "crypto_declassify.h", "hal.h")
+RUNNERS = {
+    "randombytes.h": Provided("compat/pqclean/randombytes.h"),
+    **{name: provided.HEADERS[name] for name in ("crypto_declassify.h", "hal.h")},
+}
 # The headers that --primitives kemrig replaces, and the checkout's sources that go with each.
 _REPLACEABLE = {
     "fips202.h": ("fips202", "sp800-185"),
@@ -24,56 +26,67 @@ _REPLACEABLE = {
     "sha2.h": ("sha2",),
     "aes.h": ("aes", "aes-encrypt", "aes-keyschedule"),
 }
-_CSHAKE = "sp800-185.h"  # reaches into the contexts of the checkout's fips202.h
-_TABLE_AES = "aes-publicinputs.h"
-# We have no counterpart of these, so code that calls them keeps the checkout's.
-_THEIRS_ALONE = (_TABLE_AES, "keccakf1600.h", "crypto_hashblocks_sha512.h", _CSHAKE)
+TABLE_AES = "aes-publicinputs"
+_CSHAKE = "sp800-185"  # reaches into the contexts of the checkout's fips202.h
+# We have no counterpart of these, so code that calls them keeps the checkout's. With its symbols:
+_THEIRS_ALONE = {
+    TABLE_AES: r"aes\w+_publicinputs",
+    _CSHAKE: r"cshake\d+(_inc_\w+)?",
+    "keccakf1600": r"KeccakF1600_\w+",
+    "crypto_hashblocks_sha512": "crypto_hashblocks_sha512",
+}
 
 
-def _included(directory: Path) -> set[str]:
-    files = filter(Path.is_file, directory.iterdir())
-    return {name for file in files for name in names_in(file.read_bytes())}
+def theirs_alone(code: Recipe, request: Request) -> set[str]:
+    """Those that its objects call. Unless ours are asked for, only TABLE_AES matters, and code
+    that nowhere spells its name is not compiled to find out."""
+    texts = (file.read_bytes() for file in code.files if file.is_relative_to(request.path))
+    if request.primitives != "kemrig" and not any(b"publicinputs" in text for text in texts):
+        return set()
+    uses = asking.symbols(code.sources, code, request).uses
+    return {
+        name
+        for name, pattern in _THEIRS_ALONE.items()
+        if any(re.fullmatch(pattern, symbol) for symbol in uses)
+    }
 
 
-def has_public_aes_keys(directory: Path) -> bool:
-    return _TABLE_AES in _included(directory)
+def ours_for(request: Request, kept: Set[str]) -> dict[str, Provided]:
+    """The headers of ours that stand in for the checkout's. `kept` is from `theirs_alone`."""
+    if request.primitives != "kemrig":
+        return RUNNERS
+    names = [name for name in _REPLACEABLE if not (_CSHAKE in kept and name.startswith("fips202"))]
+    return RUNNERS | {name: provided.HEADERS[name] for name in names}
 
 
-def whose(request: Request) -> str:
-    """Code that keeps any of the checkout's primitives is not said to have ours."""
-    if request.primitives != "kemrig" or _included(request.path).intersection(_THEIRS_ALONE):
-        return "own"
-    return "kemrig"
+def folders_of(checkout: Checkout) -> dict[str, list[Path]]:
+    """Where the headers lie, for the checkout's own processor and for any other."""
+    shared = checkout.root / MUPQ / "common"
+    return {"TARGET": [checkout.root / "common", shared], "HOST": [shared]}
 
 
-def ours_for(request: Request) -> dict[str, Provided]:
-    """The headers of ours that stand in for the checkout's."""
-    names = list(_RUNNERS)
-    if request.primitives == "kemrig":
-        keeps_keccak = _CSHAKE in _included(request.path)
-        names += [n for n in _REPLACEABLE if not (keeps_keccak and n.startswith("fips202"))]
-    return {name: provided.HEADERS[name] for name in names} | {"randombytes.h": _RANDOMBYTES}
+def replacements(folders: list[Path], ours: Mapping[str, Provided]) -> dict[Path, Provided]:
+    headers = (folder / name for folder in folders for name in ours)
+    return {header: ours[header.name] for header in headers if header.is_file()}
 
 
-def staged(request: Request, checkout: Checkout, settings: Mapping[str, str]) -> dict[str, str]:
+def staged(
+    request: Request, checkout: Checkout, settings: Mapping[str, str], ours: Mapping[str, Provided]
+) -> dict[str, str]:
     """Writes the mirror, and returns the variables through which mk/mupq.mk builds it."""
     root = checkout.root
     sources = {
         "TARGET": [root / name for name in settings["SYMCRYPTO_SRC"].split()],
         "HOST": [root / name for name in settings["HOST_SYMCRYPTO_SRC"].split()],
     }
-    includes = {
-        "TARGET": [root / "common", root / MUPQ / "common"],
-        "HOST": [root / MUPQ / "common"],
-    }
+    includes = folders_of(checkout)
     for source in sources["TARGET"]:
         if not source.is_file():
             raise BuildError(f"mk/crypto.mk lists {source}, which is missing", FETCH_SUBMODULES)
 
     everything = sorted({path for paths in sources.values() for path in paths if path.is_file()})
     headers = [header for folder in includes["TARGET"] for header in sorted(folder.glob("*.h"))]
-    ours = ours_for(request)
-    replaced = {header: ours[header.name] for header in headers if header.name in ours}
+    replaced = replacements(includes["TARGET"], ours)
     recipe = Recipe(
         sources=everything, includes=includes["TARGET"], files=headers, replaced=replaced
     )

@@ -38,7 +38,7 @@ def recognise(request: Request) -> Recipe | None:
         source = source / "sntrup761.c"
     if source.suffix != ".c" or not source.is_file():
         return None
-    text = read(source)
+    text = read(source)  # it only picks the layout: another file would fail to build with this
     if '"crypto_api.h"' not in text or f"{_PREFIX}_keypair" not in text:
         return None
 

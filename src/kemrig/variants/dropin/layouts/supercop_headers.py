@@ -85,7 +85,8 @@ def namespace_definitions(top: str) -> list[str]:
 
 
 def _callers_header(primitive: Subroutine, api: str) -> str:
-    """crypto_hash_sha512.h, say. `api` is the text of an implementation's api.h."""
+    """crypto_hash_sha512.h, say. `api` is the text of an implementation's api.h, which is copied
+    with its #ifs, for the compiler to read."""
     top = namespace(primitive)
     lines = [f"#ifndef {primitive}_H", f"#define {primitive}_H"]
     lines.append(re.sub(r"\bCRYPTO_(?!\w*NAMESPACE)", f"{primitive}_", api))

@@ -55,7 +55,8 @@ class Implementation:
 
     @cached_property
     def headers(self) -> set[str]:
-        """Those that it leaves to the harness, under any #if."""
+        """Those that it leaves to the harness, under any #if. Each gets a header, and the
+        compiler then tells which are read, and so which primitives are built."""
         names = {name for file in self.files for name in inclusion.names_in(file.read_bytes())}
         return {name for name in names if not (self.directory / name).is_file()}
 
