@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+import toy_kem
 from support import kemrig, mutated, speed_rows, write_variant
 
 from kemrig.core.values import Image, Machine
@@ -165,6 +166,15 @@ def test_native_names_its_unit():
     units = {"perf": "cycles", "pmccntr": "cycles", "tsc": "ticks", "clock": "ns"}
     assert all((row["unit"], row["origin"]) == (units[row["counter"]], "measured") for row in rows)
     assert all(row["samples"] >= 3 and row["median"] > 0 for row in rows)
+
+
+def test_code_that_needs_enc_s_random_bytes_to_differ_from_the_key_s_is_timed(tmp_path):
+    agreed = "digest(ss, message);\n    return 0;\n}\n"
+    before, _, _ = toy_kem.KEM.rpartition(agreed)
+    kem = f"{before}message[0] ^= !__builtin_memcmp(message, sk, 32);\n{agreed}"
+    toy_kem.write(tmp_path / "picky", toy_kem.plain(**{"kem.c": kem}))
+    done = kemrig("speed", "--impl", "toy=picky", "-p", "emu-m4", "-i", "1", cwd=tmp_path)
+    assert "picky" in done.stdout
 
 
 def test_wrong_code_is_not_timed(tmp_path):

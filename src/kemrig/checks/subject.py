@@ -15,7 +15,7 @@ from kemrig.plan import Cell
 from kemrig.platforms.emulated import Embedded
 from kemrig.primitives.operations import Operand, Operation
 from kemrig.runner.bulk import Tally
-from kemrig.runner.calls import Case, Outcome, call
+from kemrig.runner.calls import Case, Outcome, call, session
 from kemrig.runner.protocol import Runner
 
 # What an operation may do with values that look secret: nothing that shows, one branch on which it
@@ -111,12 +111,7 @@ class Subject:
         return outcomes
 
     def session(self, seed: int) -> list[Case]:
-        """A round trip: each call takes its inputs from those before it."""
-        inputs_for = self.runner.primitive.inputs_for
-        return [
-            Case(operation, f"with seed {seed}", inputs_for(operation, seed), seed + i)
-            for i, operation in enumerate(self.operations)
-        ]
+        return session(self.runner, f"with seed {seed}", seed)
 
     @cached_property
     def sessions(self) -> list[dict[str, bytes]]:

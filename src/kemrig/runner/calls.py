@@ -56,6 +56,17 @@ class Outcome:
         return {o.name: self.buffers[o.name] for o in self.case.operation.operands if o.is_output}
 
 
+def session(runner: Runner, label: str, seed: int) -> list[Case]:
+    """A round trip: each call takes its inputs from those before it.
+
+    Each has its own random bytes. An error vector drawn from the key's may well fail to decode."""
+    inputs_for = runner.primitive.inputs_for
+    return [
+        Case(operation, label, inputs_for(operation, seed), seed + position)
+        for position, operation in enumerate(runner.operations)
+    ]
+
+
 def job_for(cases: Sequence[Case], watched: bool = True, spans: bool = False) -> Job:
     """Unwatched calls stay on the ordinary stack, as sanitizers need."""
     job = Job()
