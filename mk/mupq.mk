@@ -4,6 +4,8 @@ MUPQ_ON_TARGET := $(if $(filter describe,$(MAKECMDGOALS)),,$(filter $(MUPQ_ARCH)
 MUPQ_SIDE := $(if $(MUPQ_ON_TARGET),TARGET,HOST)
 
 MUPQ_FLAGS := $(if $(MUPQ_ON_TARGET),-DMUPQ -DMUPQ_ITERATIONS=1 $(MUPQ_TARGET_FLAGS))
+# pqm4 compiles and links in one command, and so gives all its code this flag of the linker's.
+MUPQ_FLAGS += $(if $(filter cortex-m4,$(MUPQ_ON_TARGET)),-ffreestanding)
 MUPQ_FLAGS += $(addprefix -I,$(MUPQ_$(MUPQ_SIDE)_INCLUDES))
 DEFINES += $(MUPQ_FLAGS)
 

@@ -15,7 +15,7 @@ ARCH_FLAGS ?= -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16
 SYSTEM_RANDOMBYTES :=
 
 BOARD ?= emulator
-RUNNER_CFLAGS += -fno-builtin
+RUNNER_CFLAGS += -fno-builtin $(if $(CHIP_GENERATOR),-DHAL_CHIP_GENERATOR)
 HAL_SOURCES := $(addprefix hal/m4/,$(BOARD).c runtime.c string.c aeabi.S) hal/compare.c
 ifneq ($(BOARD),emulator)
 RUNNER_CFLAGS += -DHAL_BARE_BOARD

@@ -9,11 +9,10 @@ from support import ROOT
 
 from kemrig import emulator
 from kemrig.building import compilers
-from kemrig.core.workspace import Workspace
-from kemrig.emulator.cores.cortex_m4 import CORTEX_M4, NUCLEO_L4R5ZI
-from kemrig.platforms import choose
+from kemrig.emulator.cores.cortex_m4 import CORTEX_M4
 from kemrig.platforms.cortex_m.base import EmulatedM4
 
+NUCLEO = CORTEX_M4.on("nucleo-l4r5zi")
 PRELUDE = """
 .syntax unified
 .thumb
@@ -139,19 +138,24 @@ def test_only_the_first_of_a_run_of_loads_waits_for_a_slow_stack(tmp_path):
         "ldr r0, [sp]; ldr r1, [r7]; ldr r2, [sp]": 2,
         "ldm sp, {r0, r1}": 1,
     }
-    image, slow = program(tmp_path, *waits), CORTEX_M4.on(NUCLEO_L4R5ZI)
-    waiting = emulator.execute(image, b"", 60, "timing", core=slow).spans
+    image = program(tmp_path, *waits)
+    waiting = emulator.execute(image, b"", 60, "timing", core=NUCLEO).spans
     pairs = zip(waiting, spans(image, "timing"), strict=True)
     assert [a.cycles - b.cycles for a, b in pairs] == [*waits.values()]
 
 
-def test_a_checkout_of_pqm4_gets_the_ram_of_its_default_board(tmp_path):
-    for board, wait in (("stm32f4discovery", 0), ("nucleo-l4r5zi", 1)):
-        (tmp_path / "README.md").write_text(f"* `{board}` (default): a board\n")
-        for platform in choose(Workspace(tmp_path), ["emu-m4", "emu-m4:pipeline_refill=2"], []):
-            assert platform.model.parameters["stack_wait"].number == wait
-            assert (NUCLEO_L4R5ZI in platform.machine.cpu) == wait
-    assert EmulatedM4().model is CORTEX_M4
+@pytest.mark.parametrize(
+    ("buffer_kib", "waits"), [(4, [1, 1, 1, 0]), (300, [1, 1, 0, 0]), (500, [0, 0, 0, 0])]
+)
+def test_a_buffer_and_then_the_stack_fill_the_slow_ram(tmp_path, buffer_kib, waits):
+    size = 1024 * buffer_kib
+    make_buffer = f"""movs r0, #0; ldr r1, ={size}; movs r2, #0; movs r3, #0x22; syscall 222
+        ldr r8, ={size - 4}; add r8, r0; movs r2, #3; syscall 226"""
+    reads = [f"sub r0, sp, #{1024 * kib}; nop; ldr r0, [r0]" for kib in (100, 200, 456)]
+    image = program(tmp_path, make_buffer, "ldr r0, [r8]", *reads)
+    waiting = emulator.execute(image, b"", 60, "timing", core=NUCLEO).spans
+    pairs = zip(waiting[1:], spans(image, "timing")[1:], strict=True)
+    assert [a.cycles - b.cycles for a, b in pairs] == waits
 
 
 def test_a_profile_follows_calls_and_every_kind_of_return(tmp_path):

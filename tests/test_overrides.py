@@ -49,6 +49,8 @@ def test_spellings_of_one_override_are_one_platform_and_leave_the_model_alone():
         ("emu-a72:", "kemrig model emu-a72"),
         ("emu-a72:data_miss=1,data_miss=2", "both 1 and 2"),
         ("native:data_miss=1", "no model"),
+        ("emu-a72:board=none", "only emu-m4"),
+        ("emu-m4:board=nucleo-l4r5z", "mean 'nucleo-l4r5zi'"),
     ],
 )
 def test_a_wrong_override_is_refused(name, said):

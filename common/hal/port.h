@@ -37,17 +37,28 @@ void hal_run_below_buffers(void (*command)(void));
 #define hal_run_below_buffers(command) (command)()
 #define RUNNER_ARRAY
 
+#ifdef __thumb__
+enum { HAL_PAGE = 1 << 12 }; /* the emulator's, which tells the buffers' sizes by their pages */
+#else
 enum { HAL_PAGE = 1 << 16 }; /* the largest that an AArch64 kernel uses */
+#endif
 
 /* A frame of STACK_LIMIT bytes still has room for its calls. The guard below takes only addresses,
  * and is so large that no frame steps over it. kemrig's exits.py knows the message. */
-enum { STACK_LIMIT = 8 << 20, SPARE_STACK_BYTES = STACK_LIMIT + HAL_PAGE };
+enum { STACK_LIMIT = 8 << 20, SPARE_STACK_BYTES = STACK_LIMIT + (64 << 10) };
 enum { STACK_GUARD_BYTES = 256 << 20 };
 #define STACK_OVERFLOW "stack overflow: the limit is 8 MiB"
 
 /* As hal_guarded_memory, with so many inaccessible bytes below it. */
 uint8_t *hal_memory_above(size_t guard, size_t size);
 void hal_prepare_stacks(void); /* overflow.c */
+#endif
+
+/* Takes as long as a chip's generator would to give so many bytes, where one is modelled. */
+#ifdef HAL_CHIP_GENERATOR
+void hal_await_random(size_t length);
+#else
+#define hal_await_random(length) ((void)0)
 #endif
 
 /* These return 0, or an errno value. */

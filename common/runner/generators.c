@@ -201,6 +201,7 @@ __attribute__((noinline)) static int serve_request(uint8_t *out, size_t length)
     size_t step = length == source.wordwise_length ? 4 : length;
     for (size_t done = 0; done < length; done += step)
         source.generate(out + done, step);
+    hal_await_random(length);
     SHARE_END(SHARE_RANDOMBYTES);
     if (source.secret)
         mark_secret(out, length);
@@ -216,6 +217,7 @@ int randombytes(uint8_t *out, size_t length)
     pool_used += WORD;
     ++*words_in_run;
     __builtin_memcpy(out, next, WORD); /* a load and a store, in freestanding builds too */
+    hal_await_random(WORD);
     SHARE_END(SHARE_RANDOMBYTES);
     return 0;
 }

@@ -15,7 +15,7 @@ from tools.calibration.figures import Row
 
 def estimated(rows: list[Row], core: Core, images: Path) -> list[Row]:
     """One core's rows, timed afresh where Debian or the folder gives an image."""
-    cycles = functools.cache(lambda image, board: estimate(image, core.on(board)))
+    cycles = functools.cache(lambda image, board: estimate(image, core.on(board.lower())))
     fresh = []
     for row in rows:
         image = debian.image(row, images) if debian.can_build(row) else images / row.image

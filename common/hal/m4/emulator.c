@@ -81,6 +81,20 @@ uint64_t hal_get_time(void)
     return cycles += ask_emulator(HYPERCALL, MODEL_CYCLES, 0, 0, 0) - (uint32_t)cycles;
 }
 
+#ifdef HAL_CHIP_GENERATOR
+/* Makes up the difference between two costs, both in cycles of the model: that of pqm4's
+ * randombytes with libopencm3's driver, and that of ours, which has a short way for one word. */
+void hal_await_random(size_t length)
+{
+    enum { CYCLES_TO_A_TURN = 3 };
+    int words = (int)(length + 3) / 4;
+    int theirs = 50 + 54 * words;
+    int ours = length == 4 ? 62 : 240 + 3 * words;
+    int turns = (theirs - ours) / CYCLES_TO_A_TURN;
+    __asm__ volatile("1: subs %0, #1\n\tbgt 1b" : "+l"(turns) : : "cc");
+}
+#endif
+
 /* Every call is a span, so that the emulator checks the alignment of its accesses. */
 void hal_span_begin(void)
 {

@@ -3,14 +3,13 @@
 import ctypes
 import functools
 import mmap
-from collections.abc import Sequence
 from dataclasses import replace
 
 from kemrig.core.errors import TargetError
 from kemrig.emulator.aarch64 import uop
 from kemrig.emulator.cores.core import Core
 from kemrig.emulator.hooks import CYCLES, RawTally, Tallies, Tracer, address_of
-from kemrig.emulator.observers import Profiler
+from kemrig.emulator.observers import Profiler, Settings
 from kemrig.emulator.results import WAITS, Span, Tally
 from kemrig.emulator.symbols import Symbols
 
@@ -30,7 +29,7 @@ class Annotator(Profiler):
     def __init__(
         self,
         library: ctypes.CDLL,
-        settings: Sequence[int],
+        settings: Settings,
         core: Core,
         symbols: Symbols,
         code: range,

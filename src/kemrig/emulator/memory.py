@@ -48,7 +48,8 @@ class Memory:
                 f"the emulator cannot load {image}: {error}",
                 "it runs static AArch64 and Thumb ELF executables, linked with -static -no-pie",
             ) from error
-        self.image_end = self._unused
+        self._image_end = self._unused
+        self._buffers: list[range] = []  # what the guest has made writable, in that order
         self._grant(_STACK_BOTTOM, _STACK_TOP - _STACK_BOTTOM, READ | WRITE)
 
     def _load(self, elf: ELFFile) -> int:
@@ -94,7 +95,18 @@ class Memory:
         if not self.allows(address, length, _MAPPED):
             return False
         self._grant(address, length, _as_data(access))
+        if access & WRITE:
+            self._buffers.append(range(address, address + length))
         return True
+
+    def top_of_ram(self, size: int) -> tuple[range, range]:
+        """The buffers and the stack that would lie in the top `size` bytes of a microcontroller's
+        RAM. There the buffers are variables of main(), and calls get the stack below them."""
+        end = self._image_end
+        for buffer in self._buffers:
+            if within := buffer[:size]:
+                end, size = within.stop, size - len(within)
+        return range(self._image_end, end), range(_STACK_TOP - size, _STACK_TOP)
 
     def word(self, address: int) -> int:
         return int.from_bytes(self.bytes[address : address + 4], "little")

@@ -28,8 +28,8 @@ struct notes {
 struct model;
 struct timing; /* one instruction's cost, as the decoder packs it */
 
-/* Python allocates this many zeroed bytes, then calls model_init. The core's settings are followed
- * by the address at which the image ends. */
+/* Python allocates this many zeroed bytes, then calls model_init. If the settings end with
+ * addresses (Core.placement), it calls model_init again when they move. */
 size_t model_size(void);
 void model_init(struct model *model, const int32_t *settings);
 

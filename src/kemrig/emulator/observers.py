@@ -2,7 +2,7 @@
 
 import ctypes
 import mmap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kemrig.emulator.hooks import (
     CYCLES,
@@ -20,6 +20,8 @@ from kemrig.emulator.symbols import Symbols
 
 _MOST_NODES = 1 << 16
 _LOGGED_EVENTS = 1 << 16
+
+Settings = Callable[[], list[int]]  # a model's `struct settings`, as they are now
 
 
 class Observer:
@@ -49,13 +51,17 @@ class Timer(Observer):
 
     hook = "on_timed_instruction"
 
-    def __init__(self, library: ctypes.CDLL, settings: Sequence[int], pipes: Sequence[str]) -> None:
+    def __init__(self, library: ctypes.CDLL, settings: Settings, pipes: Sequence[str]) -> None:
         self._library = library
         self._pipes = pipes
         self._model = (ctypes.c_uint64 * (library.model_size() // 8 + 1))()
-        library.model_init(self._model, (ctypes.c_int32 * len(settings))(*settings))
+        self._settings = settings
+        self._applied: list[int] = []
 
     def begin(self, tracer: Tracer) -> bool:
+        if (settings := self._settings()) != self._applied:
+            self._library.model_init(self._model, (ctypes.c_int32 * len(settings))(*settings))
+            self._applied = settings
         tracer.model = ctypes.addressof(self._model)
         self._library.model_resume(self._model)
         self._before = list(tracer.counters)
@@ -79,7 +85,7 @@ class Profiler(Timer):
     def __init__(
         self,
         library: ctypes.CDLL,
-        settings: Sequence[int],
+        settings: Settings,
         pipes: Sequence[str],
         symbols: Symbols,
         code: range,

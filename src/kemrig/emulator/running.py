@@ -43,8 +43,7 @@ def execute(
     """
     memory = Memory(image)
     isa = _instruction_set(image, memory, core)
-    settings = [*isa.core.settings(parameters or {}), memory.image_end]
-    observer = _observer(observe, isa, settings, image, memory)
+    observer = _observer(observe, isa, parameters or {}, image, memory)
     guest = Guest(isa, image, memory, stdin, observer)
     if recorder := coverage.recorder_of(image):
         on_block = library.load(isa.core.pipeline).on_block
@@ -105,8 +104,13 @@ def _with_every_extension(image: Path, memory: Memory) -> InstructionSet:
 
 
 def _observer(
-    observe: Observe, isa: InstructionSet, settings: Sequence[int], image: Path, memory: Memory
+    observe: Observe, isa: InstructionSet, overrides: Mapping[str, int], image: Path, memory: Memory
 ) -> Observer:
+    fixed = isa.core.settings(overrides)
+
+    def settings() -> list[int]:
+        return [*fixed, *isa.core.placement(overrides, memory)]
+
     model, pipes = library.load(isa.core.pipeline), isa.core.pipe_names
     if observe == "unchecked":
         return Observer()

@@ -7,12 +7,8 @@ from kemrig.core.errors import KemrigError, TargetError
 from kemrig.core.values import Config, Variant
 from kemrig.platforms.base import Platform
 from kemrig.platforms.native import Native
-from kemrig.platforms.overrides import SEPARATOR
 from kemrig.platforms.ssh.board import BuildingBoard
 from kemrig.runs.store import Gap, Toolchain
-
-# Whose exclusions an emulator follows, by primitive. pqm4's signatures need its larger board.
-_MODELLED_BOARDS = {("emu-m4", "kem"): "stm32f4discovery", ("emu-m4", "sign"): "nucleo-l4r5zi"}
 
 
 @dataclass(frozen=True)
@@ -107,10 +103,8 @@ def obstacle(variant: Variant, platform: Platform, timing: bool = False) -> str 
     is_hosted = isinstance(platform, Native | BuildingBoard)
     if not is_hosted and (reason := variant.facts.get("ONLY_NATIVE")):
         return reason
-    model = platform.name.partition(SEPARATOR)[0]
-    board = _MODELLED_BOARDS.get((model, variant.primitive), platform.name)
-    if board in variant.words("EXCLUDED_ON"):
-        return f"its checkout leaves it out, by EXCLUDED_SCHEMES in mk/{board}.mk"
+    if platform.board in variant.words("EXCLUDED_ON"):
+        return f"its checkout leaves it out, by EXCLUDED_SCHEMES in mk/{platform.board}.mk"
     if missing := set(variant.words("NEEDS")) - machine.features:
         return f"the processor lacks {', '.join(sorted(missing))}"
     return None

@@ -27,6 +27,7 @@ from kemrig.platforms.base import Platform
 from kemrig.platforms.ssh.board import BuildingBoard
 from kemrig.runs.store import Gap
 from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.dropin.layouts.mupq_checkout import checkout_at, checkout_holding
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +94,7 @@ def planned_for(
     catalogs = {catalog.workspace: catalog for catalog in entries}
     schemes = list(dict.fromkeys(entry.scheme for found in entries.values() for entry in found))
     builds = selected_builds(selection)
-    chosen = _choose_platforms(workspace, selection)
+    chosen = _choose_platforms(workspace, selection, itertools.chain(*entries.values()))
     # No platform is open yet, so --matrix stands for the compilers of this machine.
     names = {n for each in chosen for n in selected_compilers(each, selection, compilers.THIS_ARCH)}
     for catalog in entries:
@@ -143,18 +144,31 @@ def planned_for(
         yield _insisting_on_named(plan, schemes)
 
 
-def _choose_platforms(workspace: Workspace, selection: Selection) -> list[Platform]:
+def _choose_platforms(
+    workspace: Workspace, selection: Selection, entries: Iterable[Entry]
+) -> list[Platform]:
     chosen = platforms.choose(
         workspace,
         list(selection.platforms),
         list(selection.hosts),
         selection.build_on_board,
         selection.uart,
+        _pqm4s_board(workspace, entries),
     )
     for platform, name in itertools.product(chosen, selection.compilers):
         if not isinstance(platform, BuildingBoard):
             compilers.require_known(name)
     return chosen
+
+
+def _pqm4s_board(workspace: Workspace, entries: Iterable[Entry]) -> str | None:
+    """That of the checkout which is the workspace, or else of those that hold the code, if they
+    agree. Every variant is then timed on it, so that the terms are equal."""
+    if own := checkout_at(workspace.root):
+        return own.measured_on
+    checkouts = {checkout_holding(entry.path) for entry in entries}
+    boards = {checkout.measured_on for checkout in checkouts if checkout} - {None}
+    return boards.pop() if len(boards) == 1 else None
 
 
 def _try_to_open(platform: Platform) -> TargetError | None:

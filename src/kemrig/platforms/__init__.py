@@ -26,8 +26,11 @@ def choose(
     destinations: list[str],
     build_on_board: bool = False,
     uart: str | None = None,
+    modelled_board: str | None = None,
 ) -> list[Platform]:
-    """The platforms that -p and --host name, or else the default. None is open yet."""
+    """The platforms that -p and --host name, or else the default. None is open yet.
+
+    emu-m4 imitates `modelled_board`, unless its name sets another."""
 
     def board(name: str, host: Host | FlashedHost, from_file: bool) -> Platform:
         if isinstance(host, FlashedHost):
@@ -38,8 +41,8 @@ def choose(
 
     def built_in(name: str) -> Platform:
         platform = BUILT_IN[name]()
-        if isinstance(platform, EmulatedM4):
-            platform.adapt_to(workspace)
+        if isinstance(platform, EmulatedM4) and modelled_board:
+            platform.imitate(modelled_board)
         return platform
 
     files = host_files(workspace.hosts)

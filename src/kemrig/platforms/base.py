@@ -65,6 +65,11 @@ class Platform(ABC):
         return ["-p", self.name]
 
     @property
+    def board(self) -> str | None:
+        """What a checkout of pqm4 or pqax would call it."""
+        return self.name
+
+    @property
     def features(self) -> frozenset[str]:
         """The optional instructions that builds may use."""
         return (

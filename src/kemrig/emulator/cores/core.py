@@ -6,9 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from kemrig.core.errors import UsageError, unknown_name
+
+if TYPE_CHECKING:
+    from kemrig.emulator.memory import Memory
 
 # Where a value comes from: Arm's manuals, a loop timed on the core, a fit to the cycles of whole
 # kernels, or none of these.
@@ -87,6 +90,10 @@ class Core(ABC):
     @abstractmethod
     def settings(self, overrides: Mapping[str, int]) -> list[int]:
         """The pipeline model's `struct settings`."""
+
+    def placement(self, overrides: Mapping[str, int], memory: "Memory") -> list[int]:
+        """The addresses with which that ends, if the model times some memory apart."""
+        return []
 
     def _values(self, overrides: Mapping[str, int]) -> dict[str, int]:
         """Of every parameter, in the model's order."""

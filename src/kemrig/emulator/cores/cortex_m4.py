@@ -4,8 +4,6 @@ from kemrig.emulator.cores.core import Cost, Pipe, Value
 from kemrig.emulator.cores.scalar import ScalarCore
 from kemrig.emulator.thumb.classes import Op
 
-NUCLEO_L4R5ZI = "NUCLEO-L4R5ZI"
-
 CORTEX_M4 = ScalarCore(
     name="Cortex-M4",
     platform="emu-m4",
@@ -15,10 +13,11 @@ CORTEX_M4 = ScalarCore(
     parameters={
         "pipeline_refill": Value(1, "documented"),
         "load_after_store": Value(1, "fitted"),
-        "stack_wait": Value(0, "documented"),
+        "slow_wait": Value(1, "fitted"),
+        "slow_kib": Value(0, "documented"),
     },
-    # This board's stack lies in SRAM3, which is slower to read than SRAM1.
-    boards={NUCLEO_L4R5ZI: {"stack_wait": Value(1, "fitted")}},
+    # This board's SRAM3 and SRAM2 lie above its SRAM1, and are slower to read.
+    boards={"nucleo-l4r5zi": {"slow_kib": Value(384 + 64, "documented")}},
     costs={
         Op.SIMPLE: Cost("alu", 1, 1, "documented"),
         Op.MULTIPLY: Cost("multiplier", 1, 1, "documented"),

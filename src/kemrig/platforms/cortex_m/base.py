@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from kemrig.building import compilers
-from kemrig.core.errors import DoesNotFit
+from kemrig.core.errors import DoesNotFit, require_known
 from kemrig.core.process import Finished
 from kemrig.core.values import Compiler, Machine, Variant
-from kemrig.core.workspace import Workspace
 from kemrig.emulator.cores.core import Core
-from kemrig.emulator.cores.cortex_m4 import CORTEX_M4, NUCLEO_L4R5ZI
+from kemrig.emulator.cores.cortex_m4 import CORTEX_M4
 from kemrig.platforms.base import Platform
 from kemrig.platforms.emulated import Embedded
 
 _OVERFLOW = re.compile(
     r"region .(FLASH|DATA)':? overflowed by (\d+) bytes"
 )  # in ld's and lld's words
-_MEASURED_ON_L4R5 = b"`nucleo-l4r5zi` (default)"  # in pqm4's README
+MODELLED_BOARDS = ("stm32f4discovery", "nucleo-l4r5zi")
+NO_BOARD = "none"
 
 
 def cortex_m4(cpu: str, board: str) -> Machine:
@@ -60,11 +60,22 @@ class EmulatedM4(CortexM4, Embedded):
     model: Core = CORTEX_M4
     hal = "emulator"
     machine = cortex_m4(f"{CORTEX_M4.name} model", "no board")
+    _board: str | None = None
 
-    def adapt_to(self, workspace: Workspace) -> None:
-        """A checkout of pqm4 gets the RAM of the board that measured its benchmarks.md."""
-        readme = workspace.root / "README.md"
-        if readme.is_file() and _MEASURED_ON_L4R5 in readme.read_bytes():
-            self.model = self.model.on(NUCLEO_L4R5ZI)
-            cpu = f"{self.machine.cpu} with a {NUCLEO_L4R5ZI}'s RAM"
-            self.machine = replace(self.machine, cpu=cpu)
+    @property
+    def board(self) -> str | None:
+        return self._board
+
+    def imitate(self, board: str) -> None:
+        """Estimates what pqm4 measures on that board, with its RAM and its random generator."""
+        require_known("board", [board], [*MODELLED_BOARDS, NO_BOARD])
+        if board == NO_BOARD:
+            self._board, self.model, self.machine = None, CORTEX_M4, EmulatedM4.machine
+        else:
+            self._board, self.model = board, CORTEX_M4.on(board)
+            self.machine = replace(self.machine, cpu=f"{CORTEX_M4.name} model of pqm4's {board}")
+
+    def compiler(self, name: str) -> Compiler:
+        compiler = super().compiler(name)
+        generator = {"CHIP_GENERATOR": "1"} if self.board else {}
+        return replace(compiler, variables={**compiler.variables, **generator})

@@ -61,6 +61,10 @@ class FlashedBoard(BareBoard):
         self._needs_reset = False
 
     @property
+    def board(self) -> str:
+        return self.host.board
+
+    @property
     def selector(self) -> list[str]:
         return [*super().selector, *(["-u", self._given_uart] if self._given_uart else [])]
 

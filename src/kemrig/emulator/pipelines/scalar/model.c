@@ -2,11 +2,11 @@
 #include "../../model.h"
 #include "prefetch.h"
 
-/* ScalarCore.settings packs it, up to the end of the image. */
+/* ScalarCore.settings packs it, and ScalarCore.placement the last line. */
 struct settings {
-    int32_t pipeline_refill, load_after_store, stack_wait;
+    int32_t pipeline_refill, load_after_store, slow_wait, slow_kib;
     int32_t multiplier_pipe, branch_pipe;
-    uint32_t image_end; /* the stack and the buffers lie above */
+    uint32_t slow_buffers_start, slow_buffers_end, slow_stack_start;
 };
 
 /* Trait in thumb/decode.py explains them. */
@@ -26,7 +26,7 @@ struct timing {
 struct executing {
     struct timing timing;
     int cycles;
-    bool on_stack;
+    bool is_slow;
     int refill; /* owed if it was a taken branch */
 };
 
@@ -82,13 +82,19 @@ static int extra_transfers(uint32_t address, uint32_t width)
     return width == 4 && address % 2 ? 2 : 1;
 }
 
+static bool in_slow_ram(const struct settings *settings, uint32_t address)
+{
+    return address >= settings->slow_stack_start ||
+           (address >= settings->slow_buffers_start && address < settings->slow_buffers_end);
+}
+
 /* What a read waits for the RAM: a write to finish, and a slow bank that was not just read. */
-static int read_delay(const struct model *model, bool on_stack, bool overlapped, bool stalled)
+static int read_delay(const struct model *model, bool is_slow, bool overlapped, bool stalled)
 {
     const struct executing *last = &model->last;
     bool after_store = has(&last->timing, WRITES) && !stalled;
-    bool opens_bank = on_stack && !(overlapped && last->on_stack);
-    return after_store * model->settings.load_after_store + opens_bank * model->settings.stack_wait;
+    bool opens_bank = is_slow && !(overlapped && last->is_slow);
+    return after_store * model->settings.load_after_store + opens_bank * model->settings.slow_wait;
 }
 
 /* The cycles for which the execute stage is empty before this instruction. */
@@ -124,10 +130,10 @@ static void run(struct model *model, const struct timing *timing, uint32_t addre
     /* No path forwards a result to the address generator. */
     bool stalled = last->computes & timing->address_registers;
     bool overlapped = could_overlap(last, timing) && !(last->loads & timing->address_registers);
-    bool on_stack = address >= model->settings.image_end;
+    bool is_slow = in_slow_ram(&model->settings, address);
     int bus = extra_transfers(address, timing->width);
     if (has(timing, READS))
-        bus += read_delay(model, on_stack, overlapped, stalled);
+        bus += read_delay(model, is_slow, overlapped, stalled);
     int executing = timing->cycles - overlapped - folds(last, timing) + bus;
     int fetch = fetch_delay(model, timing, stalled);
     if (model->notes.awaited)
@@ -137,7 +143,7 @@ static void run(struct model *model, const struct timing *timing, uint32_t addre
     counters[FIRST_PIPE + timing->pipe] += stalled + executing;
     counters[FIRST_PIPE + model->settings.branch_pipe] += fetch;
     counters[MULTIPLY] += timing->pipe == model->settings.multiplier_pipe ? executing : 0;
-    model->last = (struct executing){*timing, executing, on_stack, 0};
+    model->last = (struct executing){*timing, executing, is_slow, 0};
 }
 
 void model_execute(struct model *model, const struct timing *timing, uint32_t pc, uint32_t address,

@@ -28,6 +28,16 @@ class Checkout:
     def missing_submodule(self) -> Path | None:
         return next((s for s in (MUPQ, PQCLEAN) if not (self.root / s / "common").is_dir()), None)
 
+    @property
+    def measured_on(self) -> str | None:
+        """The board of pqm4's benchmarks.md. Only its README tells: the scripts' default has
+        remained the first board."""
+        if self.project != "pqm4":
+            return None
+        readme = self.root / "README.md"
+        has_moved = readme.is_file() and b"`nucleo-l4r5zi` (default)" in readme.read_bytes()
+        return "nucleo-l4r5zi" if has_moved else "stm32f4discovery"
+
     def ask_make(self, directory: Path) -> dict[str, str]:
         """What its own Makefiles say about one implementation: see mk/mupq-query.mk."""
         path = directory.relative_to(self.root)
