@@ -10,10 +10,12 @@ DESCRIBED += DROP_IN SECRET_SITES
 API_INCLUDES := $(HERE)runner
 INCLUDES := $(addprefix $(HERE),$(OWN_INCLUDES) $(sort $(ASSEMBLY_INCLUDES)) include)
 LIBC_SOURCES := $(if $(filter-out hosted,$(TARGET)),compat/libc.c)
+LIBC_SOURCES += $(addprefix compat/libraries/,$(FOR_ARCHIVES))
 
 # Its warnings are not ours to mend, nor is C that compilers accepted when it was written.
-WARNINGS := -w -fcommon -Wa,--noexecstack -Wno-error=implicit-function-declaration
+WARNINGS := -w -fcommon -Wno-error=implicit-function-declaration
 WARNINGS += -Wno-error=incompatible-pointer-types -Wno-error=int-conversion
+ASSEMBLY_FLAGS := -Wa,--noexecstack
 DEFINES += $(if $(filter cortex-m4,$(ARCH)),-DPQM4)
 DEFINES += $(if $(SUPERCOP),-fwrapv -include $(COMPAT)/supercop/namespace.h)
 

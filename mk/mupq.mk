@@ -13,7 +13,7 @@ DEFINES += $(MUPQ_FLAGS)
 DEFINES += -Wno-error=implicit-function-declaration
 
 SHARED_SOURCES := $(MUPQ_$(MUPQ_SIDE)_SOURCES)
-SHARED_FLAGS := -w -Wa,--noexecstack $(MUPQ_FLAGS)
+SHARED_FLAGS := -w $(MUPQ_FLAGS)
 
 # mupq does not ask for its contexts to be released.
 HEAP_CONTEXTS :=

@@ -64,7 +64,7 @@ marked = $1
 ifeq ($(INSTRUMENT)-$(DROP_IN),hashing-1)
 include $(KEMRIG)/mk/marks.mk
 endif
-add_source = $(call add_object,$1,$(call marked,$2,$3),$3)
+add_source = $(call add_object,$1,$(call marked,$2,$3),$3$(if $(filter %.S %.s,$2), $(ASSEMBLY_FLAGS)))
 
 $(foreach s,$(KEM_SOURCES),$(call add_source,KEM_OBJECTS,$s,$(FLAGS_OF_$s) $(KEM_FLAGS) $(DEFINES_$(notdir $s))))
 $(foreach s,$(COMMON_SOURCES),$(call add_object,COMMON_OBJECTS,$s,$(COMMON_FLAGS)))

@@ -9,6 +9,7 @@ import in_process
 import pytest
 from sshd import needs_sshd, sshd
 from support import kemrig, needs, speed_rows
+from toy_kem import digest_by, plain, write
 
 from kemrig.building.compilers import THIS_ARCH
 from kemrig.core.errors import UsageError
@@ -114,6 +115,15 @@ def test_a_library_that_calls_openssl_takes_the_libcrypto_beside_it(tmp_path, mo
     (tmp_path / archive.name).symlink_to(archive)
     output = in_process.kemrig(*command).stdout
     assert "1 passed" in output and "a libcrypto.a of OpenSSL 3." in output
+
+
+def test_an_adapter_links_libcrypto_in_the_emulator(tmp_path):
+    archive = fetched(libraries.libcrypto, "aarch64").with_suffix(".a")
+    digest = "#include <string.h>\n" + ON_OPENSSL + digest_by("", "check();\nmemcpy(out, in, 32);")
+    adapter = {"config.mk": f'LDLIBS := "{archive}"\n', "settings.h": "#error not the glue's\n"}
+    write(tmp_path / "crypto_kem/toy/mine", plain() | adapter | {"digest.c": digest})
+    command = ("test", "toy", "-p", "emu-a72", "-o", "O1", "--check=determinism")
+    assert "1 passed" in in_process.kemrig(*command, cwd=tmp_path).stdout
 
 
 def test_openssl_for_aarch64_runs_in_the_emulator():

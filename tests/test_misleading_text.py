@@ -139,6 +139,17 @@ def test_a_macro_may_put_apples_underscore_before_a_name(tmp_path):
     assert "stir=_stir" in found.definitions and found.arch == ["aarch64"]
 
 
+def test_a_wrapper_in_its_randombytes_h_draws_from_the_runner(tmp_path):
+    wrapper = "static int my_randombytes(void *out, long n) { return randombytes(out, n); }\n"
+    files = {
+        "randombytes.h": wrapper,
+        "kem.c": toy_kem.KEM.replace(" randombytes(", " my_randombytes("),
+    }
+    write(tmp_path / "crypto_kem/toy/mine", plain() | files)
+    command = ("test", "toy", "-p", "native", "-o", "O1", "--check=determinism")
+    assert "1 passed" in kemrig(*command, cwd=tmp_path).stdout
+
+
 def test_liboqs_builds_only_the_hashes_and_calls_only_the_forms_that_are_live(tmp_path):
     try:
         original = liboqs.root() / "src"
@@ -149,7 +160,8 @@ def test_liboqs_builds_only_the_hashes_and_calls_only_the_forms_that_are_live(tm
     directory = family / "pqclean_falcon-512_clean"
     for source in directory.glob("*.c"):
         source.write_text(dead('#include "aes.h"'))
-    code = '#include "fips202.h"\nvoid PQCLEAN_FALCON512_CLEAN_crypto_sign(void) { }\n'
+    code = "#ifdef OQS_ENABLE_SIG_FALCON\n#include <oqs/sha3.h>\n#endif\n"
+    code += "void PQCLEAN_FALCON512_CLEAN_crypto_sign(void) { }\n"
     write(directory, {"pqclean.c": code})
     found = recipe(tmp_path, directory, "falcon-512", primitive=SIGN)
     hashes = {source.name for part in found.parts for source in part.sources}

@@ -11,6 +11,7 @@ from kemrig.core.errors import UsageError
 from kemrig.primitives.sign import SIGN
 from kemrig.variants import dropin
 from kemrig.variants.dropin import interface
+from kemrig.variants.dropin.layouts import liboqs_cmake
 
 SIZES = toy_sign.API.partition("int crypto_sign_keypair")[0]
 # As SUPERCOP has it: lengths of unsigned long long, and no declarations.
@@ -140,6 +141,11 @@ def test_an_adapter_names_detached_functions_alone(tmp_path):
     )
     output = round_trip(tmp_path, "--impl", "new=mine.mk", "-p", "native")
     assert "it has only detached signatures" in output
+
+
+def test_a_function_of_liboqs_that_is_named_sign_is_detached():
+    wrapper = "extern int x_sign(uint8_t *sig, size_t *siglen, IN m, size_t mlen, IN sk);"
+    assert liboqs_cmake._functions(wrapper, "x_", SIGN) == {"signature": "x_sign"}
 
 
 def test_a_function_is_known_by_its_parameters():

@@ -1,7 +1,7 @@
 /* What OpenSSL and shared libraries call on their way to a result, beyond runtime.c. The runner
  * has one thread and no environment, and runs nothing at its exit. */
 #include "glue.h"
-#include "hal.h"
+#include "hal/port.h"
 
 /* <string.h> may make macros of the names that this file defines. */
 void *malloc(size_t length);

@@ -7,7 +7,9 @@
 #include <stdint.h>
 
 #include "randombytes.h"
+#ifndef LIBRARY_BESIDE_SOURCES /* which call it themselves */
 #include "settings.h"
+#endif
 
 /* Each kind of library has a file that defines these four, or for a signature the first two
  * and kemrig_library_{signature,verify}_ctx. The first is not timed. */

@@ -15,7 +15,9 @@ void kemrig_library_start(void)
     enum { NO_CONFIGURATION_FILE = 0x80 }; /* this runner has no files */
     OPENSSL_init_crypto(NO_CONFIGURATION_FILE, NULL);
 #endif
+#ifndef LIBRARY_BESIDE_SOURCES
     kemrig_library_prepare();
+#endif
 }
 
 void kemrig_library_give_up(const char *reason)

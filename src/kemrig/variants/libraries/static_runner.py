@@ -1,9 +1,11 @@
 """What a library needs in the static runner of boards and emulators, or why it cannot run there."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.libraries.contents import DAMAGE, Library, Linked, calls_openssl
 from kemrig.variants.libraries.embedding import Embedding, NeedsLoader, stand_ins
 from kemrig.variants.libraries.interfaces import Interface
@@ -46,6 +48,21 @@ def provision_for(library: Library, interface: Interface, linked: Linked) -> Pro
     except DAMAGE:
         raise library.unreadable() from None
     return _with_imports(library, assembly, embedding.imported_functions)
+
+
+def beside_sources(libraries: Sequence[Path | str]) -> Recipe:
+    """For the archives of an adapter's LDLIBS: start-up code, and more if one is libcrypto."""
+    archives = [path for path in libraries if isinstance(path, Path) and path.suffix == ".a"]
+    if not archives:
+        return Recipe()
+    for found in (Library(path) for path in archives if path.name == "libcrypto.a"):
+        if found.arch == "aarch64":
+            return Recipe(
+                supplied={"embedded.inc": stand_ins(found.linked_for(found.defined).needs)},
+                facts={"LIBRARY_ON_LIBCRYPTO": "1"},
+                makefiles=["archives.mk"],
+            )
+    return Recipe(makefiles=["archives.mk"])
 
 
 def _with_imports(library: Library, assembly: str, imports: set[str]) -> Provision:

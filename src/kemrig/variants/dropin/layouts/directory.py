@@ -17,6 +17,7 @@ from kemrig.variants.dropin.recipe import Recipe
 from kemrig.variants.dropin.request import Request
 from kemrig.variants.dropin.survey import Answer, Question, survey
 from kemrig.variants.dropin.trial import Flags
+from kemrig.variants.libraries.static_runner import beside_sources
 
 # For code that serves several parameter sets: the macro, and its value in each scheme. Where the
 # code defines one itself, that comes later and holds.
@@ -65,15 +66,24 @@ def recipe(request: Request, given: Recipe | None = None) -> Recipe:
         needs = processor.Processor(declared[0]).with_features(meta.features - {"sha3"}).needs
         question = replace(question, arch=declared, needs=sorted({*needs, *given.needs}))
     answer = survey(mirror, question, request.cache)
-    if answer.underscored:  # as in assembly that was written on macOS
-        renamings = [f"{name}=_{name}" for name in answer.underscored]
+    if renamings := [text for text in _renamings(offered, answer) if text not in given.definitions]:
         return recipe(request, settled.joined(Recipe(definitions=renamings)))
-    found = _narrowed(offered, given, answer, mirror)
+    found = _narrowed(offered, given, answer, mirror).joined(beside_sources(given.libraries))
     return replace(
         found,
         arch=found.arch or listed_architectures(typed.root),
         facts={**meta.facts, **found.facts},
     )
+
+
+def _renamings(offered: Recipe, answer: Answer) -> list[str]:
+    """For symbols that are there under another name. Assembly that was written on macOS has an
+    underscore before each, and a randombytes.h that ours replaces may have had a wrapper."""
+    renamings = [f"{name}=_{name}" for name in answer.underscored]
+    if any(header.name == "randombytes.h" for header in offered.replaced):
+        wrappers = (name for name in answer.unresolved if name.endswith("_randombytes"))
+        renamings += [f"{name}=randombytes" for name in wrappers if name != "PQCLEAN_randombytes"]
+    return renamings
 
 
 def _require_its_keys(given: Recipe, request: Request) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kemrig.core.errors import UsageError
 from kemrig.variants.dropin import asking, interface, processor, provided
-from kemrig.variants.dropin.layouts import liboqs_families
+from kemrig.variants.dropin.layouts import liboqs_families, openssh
 from kemrig.variants.dropin.layouts.liboqs_cmake import target_of
 from kemrig.variants.dropin.layouts.pq_code_package import VALGRIND_REQUESTS
 from kemrig.variants.dropin.provided import Provided
@@ -27,8 +27,8 @@ def recognise(request: Request) -> Recipe | None:
         return None
     for family in (source_root / "kem" / name for name in liboqs_families.FAMILIES):
         if directory.is_relative_to(family):
-            code, shims = liboqs_families.code_for(family, request.scheme)
-            return code.joined(_on_its_own_primitives(source_root / "common", shims))
+            code, hashes = liboqs_families.code_for(family, request.scheme)
+            return code.joined(_on_its_own_primitives(source_root / "common", hashes))
     if directory.parent.parent != source_root / folder:
         raise UsageError(
             f"{directory} is in liboqs, but is not the directory of one implementation",
@@ -46,9 +46,11 @@ def _recipe(request: Request, common: Path) -> Recipe:
     glue = sorted(common.glob("libjade_shims/*.c")) if is_jasmin else []
     if directory.name.endswith("aarch64"):
         arch = ["aarch64"]
+    family = f"OQS_ENABLE_{directory.parent.parent.name}_{directory.parent.name}".upper()
     recipe = Recipe(
         sources=[*target.sources, *glue],
-        definitions=[word[2:] for word in target.options if word.startswith("-D")],
+        definitions=[family, *(word[2:] for word in target.options if word.startswith("-D"))],
+        replaced=openssh.with_marks(target.sources),
         includes=[directory],
         files=sorted(directory.rglob("*.h")),  # macros name some of them
         sizes=target.sizes,
@@ -57,19 +59,20 @@ def _recipe(request: Request, common: Path) -> Recipe:
         needs=sorted(needs),
     )
     with_headers = recipe.joined(_on_its_own_primitives(common, set()))
-    shims = _shims_read(with_headers, common, request)
+    theirs = Recipe(files=[*_public_headers(common), *sorted((common / _SHIMS).glob("*.h"))])
+    read = asking.headers_read(recipe.sources, with_headers.joined(theirs), request)
+    shims = {header.name for header in read if header.parent == common / _SHIMS}
+    hashes = {header.parent.name for header in read if header.parent.parent == common}
     recipe = replace(recipe, functions=_also_defined(with_headers, request) | target.functions)
     # The other upstreams were patched to use what only liboqs's hashes offer.
     can_take_ours = directory.name.startswith("pqclean_") and shims <= provided.HEADERS.keys()
     if request.primitives == "kemrig" and can_take_ours:
         return recipe.joined(Recipe(supplied={n: provided.HEADERS[n] for n in sorted(shims)}))
-    return recipe.joined(_on_its_own_primitives(common, shims))
+    return recipe.joined(_on_its_own_primitives(common, hashes))
 
 
-def _shims_read(code: Recipe, common: Path, request: Request) -> set[str]:
-    shims = sorted((common / _SHIMS).glob("*.h"))
-    read = asking.headers_read(code.sources, code.joined(Recipe(files=shims)), request)
-    return {shim.name for shim in shims if shim in read}
+def _public_headers(common: Path) -> list[Path]:
+    return [common / "common.h", *sorted(common.glob("[ars]*/*.h"))]  # aes, rand, sha2, sha3
 
 
 def _also_defined(code: Recipe, request: Request) -> dict[str, str]:
@@ -81,8 +84,9 @@ def _also_defined(code: Recipe, request: Request) -> dict[str, str]:
     return asking.functions_defined(api, code, request)
 
 
-def _on_its_own_primitives(common: Path, shims: set[str]) -> Recipe:
-    public = [common / "common.h", *sorted(common.glob("[ars]*/*.h"))]  # aes, rand, sha2, sha3
+def _on_its_own_primitives(common: Path, hashes: set[str]) -> Recipe:
+    """`hashes` are folders of `common`."""
+    public = _public_headers(common)
     supplied: dict[str, str | Path | Provided] = {f"oqs/{path.name}": path for path in public}
     supplied |= {
         "oqs/oqsconfig.h": Provided("compat/liboqs/oqsconfig.h"),
@@ -90,11 +94,11 @@ def _on_its_own_primitives(common: Path, shims: set[str]) -> Recipe:
         "services.c": '#include "compat/liboqs/services.h"\n',
     }
     parts = []
-    if shims & {"fips202.h", "fips202x4.h"}:
+    if "sha3" in hashes:
         parts += _keccak(common)
-    if "sha2.h" in shims:
+    if "sha2" in hashes:
         parts.append(Part(sources=_named(common / "sha2", "sha2.c sha2_impl.c sha2_c.c")))
-    if shims & {"aes.h", "aes256ctr.h"}:
+    if "aes" in hashes:
         parts.append(_aes(common / "aes"))
     declassify = common / _SHIMS / "crypto_declassify.h"
     return Recipe(

@@ -74,6 +74,9 @@ def _interface(
 def _functions(wrapper: str, prefix: str, primitive: Primitive) -> dict[str, str]:
     """Those with this prefix, each under the key that its number of parameters shows."""
     usual = f"{primitive.directory}_"
-    own = re.findall(rf"extern int {prefix}(\w+\([^;]*;)", wrapper)
-    found = interface.functions_in("\n".join(usual + each for each in own), primitive)
-    return {key: prefix + name.removeprefix(usual) for key, name in found.items()}
+    own = dict(re.findall(rf"extern int {prefix}(\w+)(\([^;]*;)", wrapper))
+    # liboqs calls only detached signatures, though SNOVA names that function sign.
+    theirs = {usual + ("signature" if name == "sign" else name): name for name in own}
+    declarations = "\n".join(ours + own[name] for ours, name in theirs.items())
+    found = interface.functions_in(declarations, primitive)
+    return {key: prefix + theirs[name] for key, name in found.items()}

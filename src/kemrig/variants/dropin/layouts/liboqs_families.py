@@ -52,10 +52,10 @@ def _frodokem(family: Path, name: str) -> Recipe:
     )
 
 
-# By directory: its code for one parameter set, and the hashes that it calls, as PQClean names them.
+# By directory: its code for one parameter set, and the folders of common/ that it calls.
 FAMILIES: dict[str, tuple[Callable[[Path, str], Recipe], set[str]]] = {
-    "bike": (_bike, {"fips202.h"}),
-    "frodokem": (_frodokem, {"fips202.h", "aes.h"}),
+    "bike": (_bike, {"sha3"}),
+    "frodokem": (_frodokem, {"sha3", "aes"}),
 }
 
 

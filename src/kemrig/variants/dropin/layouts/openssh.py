@@ -1,6 +1,8 @@
 """OpenSSH's one-file sntrup761.c, in a checkout that need not be configured, or alone."""
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
 
 from kemrig.primitives.kem import KEM
 from kemrig.variants.dropin import provided
@@ -32,6 +34,16 @@ _OPTBLOCKERS = "#include <stdint.h>\n" + "".join(
 )
 
 
+def with_marks(sources: Iterable[Path]) -> dict[Path, str]:
+    """New text for those that define the mark as nothing. The line stays under its own #if."""
+    texts = {source: read(source) for source in sources}
+    return {
+        source: _EMPTY_DECLASSIFY.sub('#include "crypto_declassify.h"', text)
+        for source, text in texts.items()
+        if _EMPTY_DECLASSIFY.search(text)
+    }
+
+
 def recognise(request: Request) -> Recipe | None:
     source = request.path
     if (source / "crypto_api.h").is_file():  # the checkout
@@ -44,8 +56,6 @@ def recognise(request: Request) -> Recipe | None:
 
     beside = {source.with_name(name): ours for name, ours in _HEADERS.items()}
     replaced = {path: ours for path, ours in beside.items() if path.is_file()}
-    if _EMPTY_DECLASSIFY.search(text):
-        replaced[source] = _EMPTY_DECLASSIFY.sub('#include "crypto_declassify.h"', text)
     borrowed = ("crypto_hash_sha512.h", "crypto_declassify.h")
     return Recipe(
         sources=[source],
@@ -54,7 +64,7 @@ def recognise(request: Request) -> Recipe | None:
             **{name: provided.HEADERS[name] for name in borrowed},
             "optblockers.c": _OPTBLOCKERS,
         },
-        replaced=replaced,
+        replaced=replaced | with_marks([source]),
         sizes=_SIZES,
         functions={operation: f"{_PREFIX}_{operation}" for operation in KEM.c_functions},
         notes=["OpenSSH's file, on kemrig's SHA-512 in place of libcrypto's"],
