@@ -3,11 +3,12 @@
 import json
 
 import pytest
+import toy_kem
 import toy_sign
 from in_process import kemrig
 from support import needs
 
-from kemrig.core.errors import UsageError
+from kemrig.core.errors import BuildError, UsageError
 from kemrig.primitives.sign import SIGN
 from kemrig.variants import dropin
 from kemrig.variants.dropin import interface
@@ -146,6 +147,27 @@ def test_an_adapter_names_detached_functions_alone(tmp_path):
 def test_a_function_of_liboqs_that_is_named_sign_is_detached():
     wrapper = "extern int x_sign(uint8_t *sig, size_t *siglen, IN m, size_t mlen, IN sk);"
     assert liboqs_cmake._functions(wrapper, "x_", SIGN) == {"signature": "x_sign"}
+
+
+def test_sources_that_liboqs_shares_belong_to_each_parameter_set(tmp_path):
+    block = """if(OQS_ENABLE_SIG_toy_{0})
+    add_library({0} OBJECT sig_toy_{0}.c shared/sign.c)
+    target_include_directories({0} PRIVATE ${{CMAKE_CURRENT_LIST_DIR}}/{0})
+    target_include_directories({0} PRIVATE ${{CMAKE_CURRENT_LIST_DIR}}/shared)\nendif()\n"""
+    lengths = ("public_key", "secret_key", "signature")
+    files = {
+        "CMakeLists.txt": block.format("a") + block.format("b"),
+        "sig_toy.h": "".join(f"#define OQS_SIG_toy_b_length_{name} 9\n" for name in lengths),
+        "sig_toy_b.c": "#if defined(OQS_ENABLE_SIG_toy_b)\nextern int b_keypair(P pk, P sk);",
+    }
+    family = toy_kem.write(tmp_path / "sig/toy", files)
+    target = liboqs_cmake.target_of(family / "b", SIGN)
+    assert (target.sources, target.functions) == (
+        [family / "shared/sign.c"],
+        {"keypair": "b_keypair"},
+    )
+    with pytest.raises(BuildError, match="not one implementation"):
+        liboqs_cmake.target_of(family / "shared", SIGN)
 
 
 def test_a_function_is_known_by_its_parameters():

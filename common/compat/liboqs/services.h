@@ -16,6 +16,11 @@ void *OQS_MEM_malloc(size_t length)
     return malloc(length);
 }
 
+void *OQS_MEM_calloc(size_t count, size_t size)
+{
+    return calloc(count, size);
+}
+
 void *OQS_MEM_aligned_alloc(size_t alignment, size_t length)
 {
     return aligned_alloc(alignment, length);

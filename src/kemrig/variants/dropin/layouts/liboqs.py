@@ -51,8 +51,9 @@ def _recipe(request: Request, common: Path) -> Recipe:
         sources=[*target.sources, *glue],
         definitions=[family, *(word[2:] for word in target.options if word.startswith("-D"))],
         replaced=openssh.with_marks(target.sources),
-        includes=[directory],
-        files=sorted(directory.rglob("*.h")),  # macros name some of them
+        includes=target.includes,
+        # Macros name some of the headers.
+        files=sorted({path for folder in target.includes for path in folder.rglob("*.h")}),
         sizes=target.sizes,
         functions=target.functions,
         arch=arch,

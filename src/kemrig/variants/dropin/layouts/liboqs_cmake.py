@@ -20,6 +20,7 @@ _USE_THE_LIBRARY = "build liboqs, and name its liboqs.a in --impl"
 @dataclass(frozen=True)
 class Target:
     sources: list[Path]
+    includes: list[Path]
     options: list[str]
     sizes: dict[str, int]
     functions: dict[str, str]
@@ -29,14 +30,16 @@ def target_of(directory: Path, primitive: Primitive) -> Target:
     family = directory.parent
     listing = read(family / "CMakeLists.txt")
     for switch, block in re.findall(r"(?ms)^if\((OQS_ENABLE_\w+)[^)]*\)(.*?)^endif", listing):
-        names = re.findall(rf"\s({re.escape(directory.name)}/[^\s)]+\.[cSs])\b", block)
-        if names:
+        folders = [family / name for name in re.findall(r"CURRENT_LIST_DIR}/([^\s)]+)", block)]
+        sources = [family / name for name in re.findall(r"\s([\w.-]+/[^\s)]+\.[cSs])\b", block)]
+        # Its own directory comes first. MQOM's sources lie in another, which all of MQOM shares.
+        if sources and (folders or sources)[0].is_relative_to(directory):
             options = " ".join(re.findall(r"target_compile_options\((.*)\)", block)).split()
             sizes, functions = _interface(directory, switch, primitive)
-            sources = [family / name for name in names]
-            return Target(sources, list(dict.fromkeys(options)), sizes, functions)
+            includes = list(dict.fromkeys([directory, *folders]))
+            return Target(sources, includes, list(dict.fromkeys(options)), sizes, functions)
     raise BuildError(
-        f"{directory} is not one of the directories that {family / 'CMakeLists.txt'} builds",
+        f"{directory} is not one implementation that {family / 'CMakeLists.txt'} builds",
         _USE_THE_LIBRARY,
     )
 
