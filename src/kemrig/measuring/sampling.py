@@ -12,7 +12,7 @@ import numpy as np
 from kemrig.core.errors import DoesNotFit, TargetError
 from kemrig.core.values import Counter
 from kemrig.platforms.base import Conditions, Platform
-from kemrig.primitives.operations import NOTHING, YARDSTICK, Operation
+from kemrig.primitives.operations import NOTHING, YARDSTICK, Operand, Operation
 from kemrig.runner import counters
 from kemrig.runner.protocol import Job, Record, Reply, Runner, RunnerFailed
 from kemrig.runs.statistics import median_uncertainty
@@ -55,6 +55,16 @@ class Sampler:
     event_counts: list[EventCount] = field(default_factory=list)
     retaken: int = 0
     failure: TargetError | None = None
+
+    def place_all(self, job: Job) -> None:
+        """Every buffer of a round trip, at its largest. The largest comes first, as in pqm4's RAM,
+        since that decides what lies in a board's slow part."""
+        largest: dict[int, Operand] = {}
+        operands = [o for operation in self.runner.operations for o in operation.operands]
+        for operand in sorted(operands, key=lambda o: o.size, reverse=True):
+            largest.setdefault(operand.buffer, operand)
+        for operand in largest.values():
+            job.place(operand, "spread")
 
     def load(self, job: Job, operation: Operation, seed: int) -> None:
         """Adds the commands that make an operation's buffers and randomness ready."""

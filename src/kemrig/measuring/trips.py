@@ -49,7 +49,7 @@ class TripSampler(Sampler):
         seeds = [_WARM_UP, *self.trips] if self.warms_up else list(self.trips)
         job = counters.start_job(self.runner, self.counter)
         counters.add_timing(job, NOTHING, 1, MOST_PER_ROUND, 1)
-        self._place(job)
+        self.place_all(job)  # once, so that every call finds what the last one left
         for seed in seeds:
             for position, operation in enumerate(operations):
                 self._add_call(job, operation, seed, position)
@@ -70,12 +70,6 @@ class TripSampler(Sampler):
             if reply.spans:
                 self._count_trips(operation, position, reply, records[operation.name])
         return records
-
-    def _place(self, job: Job) -> None:
-        """Each buffer once, at its largest, so that every call finds what the last one left."""
-        operands = [o for operation in self.runner.operations for o in operation.operands]
-        for operand in {o.buffer: o for o in sorted(operands, key=lambda o: o.size)}.values():
-            job.place(operand, "spread")
 
     def _add_call(self, job: Job, operation: Operation, seed: int, position: int) -> None:
         inputs = self.runner.primitive.inputs_for(operation, seed)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def watch(sampler: Sampler, operation: Operation, observe: Observe) -> "Span":
     """The second of two calls: the first warms the caches and the predictor."""
     job = counters.start_job(sampler.runner, sampler.counter)
+    sampler.place_all(job)
     sampler.load(job, operation, seed=1)
     job.invoke("call", operation)
     job.invoke("call", operation)
