@@ -100,7 +100,8 @@ COSTS = {
     "adds r0, #1; str r0, [r7]; vmov s14, r7; ldr r0, [r7]": 5,
     "cmp r7, #1; ldr r0, [r7]; tst r7, r0; ldr r0, [r7]; cmp.w r7, #256; ldr r0, [r7]": 9,
     "ldr r0, [r7], #4; ldr r1, [r7, #-4]!": 4,
-    "str r0, [r7], #4; str r1, [r7, #-4]!": 3,
+    "str r0, [r7], #4; str r1, [r7, #-4]!": 2,
+    "str r0, [r7], #4; ldr r1, [r7, #-4]!": 4,
     "str r0, [r7, #-0]; ldr r1, [r7]": 4,
     "udiv r0, r7, r7": 7,
     # A branch takes longer the later its target is known.

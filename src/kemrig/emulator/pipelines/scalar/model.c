@@ -69,6 +69,12 @@ static bool could_overlap(const struct timing *last, const struct timing *timing
     return has(last, READS | SINGLE) && has(timing, SINGLE);
 }
 
+/* No path forwards a result to the address generator, but a store follows a store at once. */
+static uint32_t not_yet_addresses(const struct timing *last, const struct timing *timing)
+{
+    return has(last, WRITES) && has(timing, WRITES) ? 0 : last->computes;
+}
+
 static bool folds(const struct timing *last, const struct timing *timing)
 {
     return has(timing, FOLDS) && last->size == 1 && !accesses_memory(last);
@@ -113,8 +119,8 @@ static int fetch_delay(struct model *model, const struct timing *timing, bool st
 static void note_waits(struct model *model, const struct timing *timing, int fetch, int bus)
 {
     const struct timing *last = &model->last.timing;
-    uint32_t recent = last->computes | (could_overlap(last, timing) ? last->loads : 0);
-    uint32_t late = recent & timing->address_registers;
+    uint32_t loaded = could_overlap(last, timing) ? last->loads : 0;
+    uint32_t late = (not_yet_addresses(last, timing) | loaded) & timing->address_registers;
     if (late) {
         model->notes.waits[OPERAND]++;
         *model->notes.awaited = FIRST_REGISTER + __builtin_ctz(late);
@@ -127,8 +133,7 @@ static void run(struct model *model, const struct timing *timing, uint32_t addre
                 uint64_t counters[COUNTERS])
 {
     const struct timing *last = &model->last.timing;
-    /* No path forwards a result to the address generator. */
-    bool stalled = last->computes & timing->address_registers;
+    bool stalled = not_yet_addresses(last, timing) & timing->address_registers;
     bool overlapped = could_overlap(last, timing) && !(last->loads & timing->address_registers);
     bool is_slow = in_slow_ram(&model->settings, address);
     int bus = extra_transfers(address, timing->width);
