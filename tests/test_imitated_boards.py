@@ -2,6 +2,7 @@
 
 import pytest
 import toy_kem
+import toy_sign
 from support import ROOT, needs
 from test_checkouts import PQAX, PQM4, toy
 from toy_kem import write
@@ -47,6 +48,26 @@ def test_every_variant_gets_the_same_board(trees, workspace, checkouts, platform
     assert chosen.model.parameters["slow_kib"].number == (448 if board == L4 else 0)
     assert (f"pqm4's {board}" in chosen.machine.cpu) == bool(board)
     assert ("uncalibrated" in chosen.machine.cpu) == ("refill" in platform)
+
+
+def test_speed_and_profile_find_the_larger_key_first_in_the_slow_ram(tmp_path, monkeypatch):
+    """As on the board, all of pk is there, and sk fills the rest."""
+    monkeypatch.setenv("KEMRIG_BUILD_DIR", str(ROOT / "build"))
+    monkeypatch.chdir(tmp_path)
+    reads = 3000
+    api = toy_sign.API.replace(" 24", " 300000").replace(" 40", " 250000")
+    loop = f"for (int i = 0; i < {reads}; i++) table[0] = ((volatile IN)pk)[100 * i];"
+    code = toy_sign.CODE.replace("uint8_t expected[40];", f"uint8_t expected[40]; {loop}")
+    write(toy_sign.write(tmp_path, "large"), {"api.h": api, "sign.c": code})
+
+    def verify(board):
+        rows = kemrig.speed("toy", platforms=f"emu-m4:board={board}", iterations=1)
+        return rows.set_index("operation")["median"]["verify"]
+
+    slow = verify(L4)
+    assert slow - verify(F4) == pytest.approx(reads, rel=0.1)
+    (profile,) = kemrig.profile("toy", operations="verify", platforms=f"emu-m4:board={L4}")
+    assert profile["total"] == pytest.approx(slow, abs=150)
 
 
 def test_pqm4_s_code_is_built_freestanding(tmp_path):
