@@ -169,6 +169,16 @@ def test_a_profile_follows_calls_and_every_kind_of_return(tmp_path):
     assert span.tree.total_cycles == span.cycles
 
 
+def test_a_profile_follows_a_return_that_ends_two_calls(tmp_path):
+    body = """push {r4, lr}; bl outer; bl later; pop {r4, pc}
+        function outer; push {r4, lr}; bl inner; udf #0
+        function inner; pop {r4, pc}
+        function later; nop"""
+    (span,) = spans(program(tmp_path, body), "profile")
+    (called,) = span.tree.children
+    assert [node.name for node in called.children] == ["outer", "later"]
+
+
 @pytest.mark.parametrize("observe", ["nothing", "timing", "trace"])
 def test_a_first_access_inside_an_it_block_leaves_later_code_unconditional(tmp_path, observe):
     body = """add r1, r7, #0x8000; movs r4, #0; cmp r6, #0

@@ -9,8 +9,13 @@ void tree_charge(struct call_tree *tree, const uint64_t counters[COUNTERS])
     }
 }
 
+static bool was_jumped_to(const struct call_tree *tree, uint32_t node)
+{
+    return node && !tree->nodes[node].returns_to;
+}
+
 /* Moves to the child for `function`, adding it if it is new. False if there is no room. */
-static bool descend(struct call_tree *tree, uint32_t function, bool tail_called)
+static bool descend(struct call_tree *tree, uint32_t function, uint32_t returns_to)
 {
     uint32_t *link = &tree->nodes[tree->current].first_child;
     while (*link && tree->nodes[*link].function != function)
@@ -23,14 +28,14 @@ static bool descend(struct call_tree *tree, uint32_t function, bool tail_called)
         tree->nodes[*link].parent = tree->current;
     }
     tree->current = *link;
-    tree->nodes[*link].tail_called = tail_called;
+    tree->nodes[*link].returns_to = returns_to;
     tree->nodes[*link].calls++;
     return true;
 }
 
-void tree_call(struct call_tree *tree, uint32_t function)
+void tree_call(struct call_tree *tree, uint32_t function, uint32_t returns_to)
 {
-    if (tree->unrecorded || !descend(tree, function, false))
+    if (tree->unrecorded || !descend(tree, function, returns_to))
         tree->unrecorded++;
 }
 
@@ -45,19 +50,25 @@ void tree_tail_call(struct call_tree *tree, uint32_t function)
             tree->current = at;
             return;
         }
-        if (!tree->nodes[at].tail_called)
+        if (!was_jumped_to(tree, at))
             break;
     }
-    descend(tree, function, true);
+    descend(tree, function, 0);
 }
 
-void tree_return(struct call_tree *tree)
+/* One return may end several calls, as in libgcc's multiplication of a double by zero. If it goes
+ * back to none of them, it ends the latest. */
+void tree_return(struct call_tree *tree, uint32_t target)
 {
     if (tree->unrecorded) {
         tree->unrecorded--;
         return;
     }
-    while (tree->nodes[tree->current].tail_called)
-        tree->current = tree->nodes[tree->current].parent;
-    tree->current = tree->nodes[tree->current].parent;
+    uint32_t ended = tree->current;
+    while (ended && tree->nodes[ended].returns_to != target)
+        ended = tree->nodes[ended].parent;
+    if (!ended)
+        for (ended = tree->current; was_jumped_to(tree, ended);)
+            ended = tree->nodes[ended].parent;
+    tree->current = tree->nodes[ended].parent;
 }

@@ -34,8 +34,8 @@ class LoggedEvent(ctypes.Structure):
 
 class TreeNode(ctypes.Structure):
     _fields_ = (
-        *_fields(c_uint32, "function parent first_child next_sibling"),
-        *_fields(c_uint64, "tail_called calls"),
+        *_fields(c_uint32, "function parent first_child next_sibling returns_to padding"),
+        ("calls", c_uint64),
         ("counters", c_uint64 * COUNTERS),
     )
 

@@ -176,15 +176,16 @@ static void follow_calls(struct tracer *tracer, uint32_t target)
 {
     enum flow flow = tracer->last_flow;
     bool call = flow == CALL || flow == INDIRECT_CALL;
-    bool falls_through = flow == CONDITIONAL && target == tracer->last_pc + tracer->last_size;
+    uint32_t next = tracer->last_pc + tracer->last_size;
+    bool falls_through = flow == CONDITIONAL && target == next;
     bool enters = !falls_through && tracer->starts_function[slot(tracer, target)];
     if (!call && !enters && flow != RETURN)
         return;
     tree_charge(&tracer->tree, tracer->counters);
     if (call)
-        tree_call(&tracer->tree, target);
+        tree_call(&tracer->tree, target, next);
     else if (flow == RETURN)
-        tree_return(&tracer->tree);
+        tree_return(&tracer->tree, target);
     else
         tree_tail_call(&tracer->tree, target);
 }
