@@ -62,6 +62,12 @@ def test_an_endless_flood_ends_at_the_deadline():
     assert len(done.stdout) <= WHOLE_BYTES + (1 << 17)
 
 
+@pytest.mark.parametrize(("line", "times_out"), [('@{"event":"call"}', False), ("a log", True)])
+def test_records_renew_the_time_and_logs_do_not(line, times_out):
+    script = 'for i in $(seq 15); do echo "$0"; sleep 0.2; done'
+    assert process.run(["sh", "-c", script, line], timeout=2.5).timed_out == times_out
+
+
 def test_tens_of_megabytes_of_records_go_in_and_come_back():
     records = (b'@{"event":"bytes","hex":"%s"}\n' % (b"ab" * 500_000)) * 40
     assert process.run(["cat"], 120, records).stdout == records

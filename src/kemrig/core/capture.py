@@ -31,6 +31,10 @@ class Capture:
             del self._kept[line_start:]
             self._sift(unfinished)
 
+    def shows_progress(self, chunk: bytes) -> bool:
+        """Whether it begins a record, and there is room for that."""
+        return RECORD_MARKER in chunk and len(self._kept) < self._most
+
     def content(self) -> bytes:
         return b"".join([self._kept, self._tail, self._undecided])
 

@@ -97,6 +97,7 @@ def run(
     whole: bool = False,
 ) -> Finished:
     """Run a command. At the deadline, kill it with its children and return its output so far.
+    Each of a runner's records renews the time, so that a long job of slow calls is no hang.
     Output beyond reason is thinned out, as Capture describes, unless it is data that is
     wanted `whole`."""
     pipe, groups = subprocess.PIPE, _scope.get().groups
@@ -122,7 +123,7 @@ def run(
     ended = False
     with child:
         try:
-            ended = _communicate(child, stdin, stdout, stderr, time.monotonic() + timeout)
+            ended = _communicate(child, stdin, stdout, stderr, timeout)
         finally:
             if not ended:
                 _kill(child.pid)
@@ -133,11 +134,11 @@ def run(
 
 
 def _communicate(
-    child: subprocess.Popen[bytes], stdin: bytes, stdout: Capture, stderr: Capture, deadline: float
+    child: subprocess.Popen[bytes], stdin: bytes, stdout: Capture, stderr: Capture, timeout: float
 ) -> bool:
     """As Popen.communicate, which keeps all that it reads. Returns whether the child ended."""
     assert child.stdin and child.stdout and child.stderr
-    unsent = memoryview(stdin)
+    unsent, deadline = memoryview(stdin), time.monotonic() + timeout
     with selectors.DefaultSelector() as pipes:
         pipes.register(child.stdin, selectors.EVENT_WRITE)
         pipes.register(child.stdout, selectors.EVENT_READ, stdout)
@@ -153,6 +154,8 @@ def _communicate(
                         child.stdin.close()
                 elif chunk := os.read(pipe.fd, 1 << 16):
                     pipe.data.feed(chunk)
+                    if pipe.data is stdout and stdout.shows_progress(chunk):
+                        deadline = time.monotonic() + timeout
                 else:
                     pipes.unregister(pipe.fileobj)
     with contextlib.suppress(subprocess.TimeoutExpired):
