@@ -89,7 +89,7 @@ void hal_await_random(size_t length)
     enum { CYCLES_TO_A_TURN = 3 };
     int words = (int)(length + 3) / 4;
     int theirs = 50 + 54 * words;
-    int ours = length == 4 ? 62 : 240 + 3 * words;
+    int ours = length == 4 ? 62 : 225 + 3 * words;
     int turns = (theirs - ours) / CYCLES_TO_A_TURN;
     __asm__ volatile("1: subs %0, #1\n\tbgt 1b" : "+l"(turns) : : "cc");
 }

@@ -1,5 +1,5 @@
-/* <string.h> for a Cortex-M4 runner. Copies and fills are part of what is timed, so they move words
- * in unrolled loops, as newlib's do. */
+/* <string.h> for a Cortex-M4 runner. Copies and fills are part of what is timed, so they take about
+ * as long as newlib's do. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,30 +8,37 @@
 /* Volatile keeps the accesses single: LDRD and LDM fault on an unaligned address. */
 typedef volatile uint32_t word __attribute__((aligned(1), may_alias));
 
-INLINE void copy_words(uint8_t *to, const uint8_t *from, int count)
-{
-    UNROLL
-    for (int i = 0; i < count; i++)
-        ((word *)to)[i] = ((const word *)from)[i];
-}
+/* Copies upwards, which memmove relies on. Most copies are short, and pqm4's code makes thousands.
+ * GCC's prologue alone would make those take half as long again as newlib's, so this is assembly.
+ * After the blocks of 64, each shift moves two bits of the length into the flags C and N. */
+#define WORDS(count) ".rept " #count "\n ldr r3, [r1], #4\n str r3, [r12], #4\n .endr\n"
+#define UNUSED __attribute__((unused))
 
-/* Copies upwards, which memmove relies on. */
-void *memcpy(void *destination, const void *source, size_t length)
+__attribute__((naked)) void *memcpy(UNUSED void *to, UNUSED const void *from, UNUSED size_t length)
 {
-    uint8_t *to = destination;
-    const uint8_t *from = source;
-    ROLLED
-    for (; length >= 64; length -= 64, to += 64, from += 64)
-        copy_words(to, from, 16);
-    ROLLED
-    for (; length >= 16; length -= 16, to += 16, from += 16)
-        copy_words(to, from, 4);
-    ROLLED
-    for (; length >= 4; length -= 4, to += 4, from += 4)
-        copy_words(to, from, 1);
-    while (length-- > 0)
-        *to++ = *from++;
-    return destination;
+    /* clang-format off */
+    __asm__("   mov r12, r0\n"
+            "   subs r2, #64\n"
+            "   blo 2f\n"
+            "   .balign 4\n"
+            "1:" WORDS(16)
+            "   subs r2, #64\n"
+            "   bhs 1b\n"
+            "2: lsls r2, #27\n"
+            "   bcc 3f\n" WORDS(8)
+            "3: bpl 4f\n" WORDS(4)
+            "4: lsls r2, #2\n"
+            "   bcc 5f\n" WORDS(2)
+            "5: bpl 6f\n" WORDS(1)
+            "6: lsls r2, #2\n"
+            "   bcc 7f\n"
+            "   ldrh r3, [r1], #2\n"
+            "   strh r3, [r12], #2\n"
+            "7: bpl 8f\n"
+            "   ldrb r3, [r1]\n"
+            "   strb r3, [r12]\n"
+            "8: bx lr\n");
+    /* clang-format on */
 }
 
 void *memmove(void *destination, const void *source, size_t length)
@@ -41,7 +48,7 @@ void *memmove(void *destination, const void *source, size_t length)
     if ((uintptr_t)to - (uintptr_t)from >= length)
         return memcpy(to, from, length);
     for (; length >= 4; length -= 4)
-        copy_words(to + length - 4, from + length - 4, 1);
+        *(word *)(to + length - 4) = *(const word *)(from + length - 4);
     while (length-- > 0)
         to[length] = from[length];
     return destination;
