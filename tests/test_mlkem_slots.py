@@ -28,7 +28,7 @@ def described(root, name):
 )
 def test_a_skip_names_the_missing_extensions(name, features, reason):
     machine = SimpleNamespace(arch="x86_64", features=features)
-    platform = SimpleNamespace(name="native", machine=machine)
+    platform = SimpleNamespace(name="native", board="native", machine=machine)
     assert obstacle(described(ROOT, name), platform) == reason
 
 
