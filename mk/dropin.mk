@@ -11,6 +11,7 @@ API_INCLUDES := $(HERE)runner
 INCLUDES := $(addprefix $(HERE),$(OWN_INCLUDES) $(sort $(ASSEMBLY_INCLUDES)) include)
 LIBC_SOURCES := $(if $(filter-out hosted,$(TARGET)),compat/libc.c)
 LIBC_SOURCES += $(addprefix compat/libraries/,$(FOR_ARCHIVES))
+LDLIBS += $(MATHS_LIBRARY)
 
 # Its warnings are not ours to mend, nor is C that compilers accepted when it was written.
 WARNINGS := -w -fcommon -Wno-error=implicit-function-declaration

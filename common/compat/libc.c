@@ -101,6 +101,15 @@ void explicit_bzero(void *memory, size_t length)
     memset(memory, 0, length);
 }
 
+int timingsafe_bcmp(const void *left, const void *right, size_t length)
+{
+    const uint8_t *a = left, *b = right;
+    unsigned difference = 0;
+    for (size_t i = 0; i < length; i++)
+        difference |= a[i] ^ b[i];
+    return (difference + 0xff) >> 8;
+}
+
 int abs(int x)
 {
     return x < 0 ? -x : x;
@@ -115,6 +124,18 @@ _Noreturn void __assert_fail(const char *condition)
 
 /* Printing does nothing. The arguments are ignored, so one function serves under every name. */
 void *stdout, *stderr;
+
+/* Newlib's headers and maths library reach errno and the three streams through this. */
+static struct {
+    int error;
+    void *streams[3];
+} newlib_state;
+void *newlib_state_pointer __asm__("_impure_ptr") = &newlib_state;
+
+int *__errno(void)
+{
+    return &newlib_state.error;
+}
 
 static int print_nothing(void)
 {

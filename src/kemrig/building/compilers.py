@@ -104,7 +104,7 @@ def _for_armv7em(name: str) -> Compiler:
         linker = [zig, "ld.lld", "-static", "--gc-sections"]
         variables["LINK"] = shlex.join([*linker, "-mllvm=-meabi=gnu"])  # which LTO would forget
     elif (makes := _ask(command, "-dumpmachine")) == "arm-none-eabi":
-        variables["LIBRARIES"] = "-lgcc"
+        variables |= {"LIBRARIES": "-lgcc", "MATHS_LIBRARY": "-lm"}  # newlib's
     else:
         raise UsageError(
             f"{name} builds for {makes or 'an unknown machine'}, not for {ARMV7EM}",
