@@ -131,12 +131,15 @@ def test_each_instruction_has_its_documented_cost(tmp_path):
     assert all(sum(span.pipes.values()) == span.cycles for span in others)
 
 
-def test_only_the_first_of_a_run_of_loads_waits_for_a_slow_stack(tmp_path):
+def test_a_load_waits_when_it_changes_the_bank_of_ram(tmp_path):
     waits = {
         "ldr r0, [r7]; str r0, [sp, #-4]": 0,
         "ldr r0, [sp]; ldr r1, [sp, #4]": 1,
         "ldr r0, [sp]; nop; ldr r1, [sp, #4]": 2,
-        "ldr r0, [sp]; ldr r1, [r7]; ldr r2, [sp]": 2,
+        "ldr r0, [sp]; ldr r1, [r7]; ldr r2, [sp]": 3,
+        "ldr r0, [sp]; nop; ldr r1, [r7]": 1,
+        "str r0, [sp, #-4]; ldr r1, [sp]": 0,
+        "str r0, [sp, #-4]; ldr r1, [r7]": 1,
         "ldm sp, {r0, r1}": 1,
     }
     image = program(tmp_path, *waits)

@@ -94,13 +94,15 @@ static bool in_slow_ram(const struct settings *settings, uint32_t address)
            (address >= settings->slow_buffers_start && address < settings->slow_buffers_end);
 }
 
-/* What a read waits for the RAM: a write to finish, and a slow bank that was not just read. */
+/* What a read waits for the RAM: a write to finish, and a change of bank. The bus stays on a slow
+ * bank only from one access straight to the next. */
 static int read_delay(const struct model *model, bool is_slow, bool overlapped, bool stalled)
 {
     const struct executing *last = &model->last;
     bool after_store = has(&last->timing, WRITES) && !stalled;
-    bool opens_bank = is_slow && !(overlapped && last->is_slow);
-    return after_store * model->settings.load_after_store + opens_bank * model->settings.slow_wait;
+    bool was_slow = (overlapped || after_store) && last->is_slow;
+    return after_store * model->settings.load_after_store +
+           (is_slow != was_slow) * model->settings.slow_wait;
 }
 
 /* The cycles for which the execute stage is empty before this instruction. */
