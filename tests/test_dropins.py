@@ -315,3 +315,19 @@ def test_a_thread_local_variable_works_without_a_c_library(tmp_path):
     directory = write(tmp_path / "theirs", plain(**{"digest.c": digest_by("fips202.h", body)}))
     selected = ("--impl", f"toy={directory}", "-p", "emu-m4", "-o", "O1")
     assert "1 passed" in kemrig("test", *selected, "--check", "determinism", cwd=tmp_path).stdout
+
+
+USES_NEWLIB = r"""
+volatile double square = 1024;
+assert(timingsafe_bcmp("ab", "ab", 2) == 0 && timingsafe_bcmp("ab", "a\xe2", 2) == 1);
+assert(sqrt(square) == 32 && errno == 0);
+fprintf(stderr, "%f", square);
+shake128(out, 32, in, 32);"""
+
+
+@needs("arm-none-eabi-gcc")
+def test_code_may_use_newlibs_maths_and_streams(tmp_path):
+    digest = digest_by("assert.h errno.h fips202.h math.h stdio.h string.h", USES_NEWLIB)
+    directory = write(tmp_path / "theirs", plain(**{"digest.c": digest}))
+    selected = ("--impl", f"toy={directory}", "-p", "emu-m4", "--cc", "gcc", "-o", "O1")
+    assert "1 passed" in kemrig("test", *selected, "--check", "determinism", cwd=tmp_path).stdout
