@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 DIRECTORY = Path(__file__).resolve().parents[2] / "results" / "calibration"
-FITTED, HELD_OUT = "fitted", "held out"
+HELD_OUT = "held out"
 
 
 @dataclass(frozen=True)
