@@ -6,8 +6,8 @@ from support import kemrig, needs, needs_avx2
 from toy_kem import write
 
 from kemrig.core.errors import KemrigError
-from kemrig.variants.dropin import Request
 from kemrig.variants.dropin.layouts import recipe_for
+from kemrig.variants.dropin.request import Request
 from tools import liboqs, pqclean
 
 QUICK = ("-p", "native", "-o", "O1")

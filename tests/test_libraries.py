@@ -1,6 +1,7 @@
 """Compiled libraries as --impl: real ones from the registries, and small ones made here."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,6 +88,67 @@ def test_openssl_gives_the_known_answers_and_its_row_says_what_is_timed():
     rows = speed_rows(*selected, "--budget", "0.2")
     assert {row["operation"] for row in rows} == {"keypair", "enc", "dec"}
     assert all("parsing the key" in row["notes"] for row in rows)
+
+
+def test_openssl_signs_with_slh_dsa():
+    selected = selecting("slh-dsa-sha2-128f", fetched(libraries.libcrypto))
+    done = kemrig("test", *selected, "-p", "native", "--check=determinism")
+    assert "1 passed, 0 failed, 0 skipped" in done.stdout
+
+
+# In liboqs's form. A signature is the message's length and a byte of the key.
+OQS_SIGNATURE = """
+int OQS_SIG_NAME_keypair(char *pk, char *sk) { *pk = *sk = sk[1] = 7; return 0; }
+int OQS_SIG_NAME_sign(char *sig, long *siglen, char *m, long mlen, char *sk)
+{ memcpy(sig, &mlen, 4); sig[4] = *sk; *siglen = 5; return 0; }
+int OQS_SIG_NAME_verify(char *m, long mlen, char *sig, long siglen, char *pk)
+{ return siglen != 5 || memcmp(sig, &mlen, 4) || sig[4] != *pk; }
+"""
+OQS_HEADERS = {
+    "include/oqs/sig_toy.h": """
+#define OQS_SIG_toy_1_length_public_key 1
+#define OQS_SIG_toy_1_length_secret_key 2
+#define OQS_SIG_toy_1_length_signature 5
+""",
+    "include/oqs/kem_other.h": """
+#define OQS_KEM_other_length_public_key 800
+#define OQS_KEM_other_length_secret_key 1632
+#define OQS_KEM_other_length_ciphertext 768
+#define OQS_KEM_other_length_shared_secret 32
+""",
+}
+
+
+@pytest.fixture
+def toy_liboqs(tmp_path):
+    """As Debian would install it."""
+    kem = re.sub("_(enc|dec)", r"_\1aps", TOY).replace("PREFIX", "OQS_KEM_other")
+    names = ("toy_1", "toy_1_pkc", "falcon_512")
+    code = kem + "".join(OQS_SIGNATURE.replace("NAME", name) for name in names)
+    code += "void OQS_init(void) {} void OQS_randombytes_custom_algorithm(void *draw) {}"
+    write(tmp_path, OQS_HEADERS)
+    (tmp_path / "lib/triplet").mkdir(parents=True)
+    return toy(tmp_path / "lib/triplet/liboqs.a", more=code)
+
+
+@needs("cc", "ar")
+@pytest.mark.parametrize(
+    ("scheme", "sizes"), [("toy-1", [1, 2, 5]), ("other", [800, 1632, 768, 32])]
+)
+def test_liboqs_serves_any_scheme_that_its_headers_size(tmp_path, toy_liboqs, scheme, sizes):
+    output = tmp_path / "run.json"
+    command = ("bench", *selecting(scheme, toy_liboqs), "-p", "native", "-i", 3)
+    in_process.kemrig(*command, "--output", output)
+    (measurement,) = store.Run.model_validate_json(output.read_bytes()).measurements
+    assert list(measurement.sizes.values()) == sizes
+    shutil.rmtree(tmp_path / "include")
+    assert "keep liboqs's include/oqs/ beside" in kemrig(*command, status=2).stderr
+
+
+@needs("cc", "ar")
+def test_liboqs_cannot_attach_falcons_signatures(toy_liboqs):
+    done = kemrig("test", "--impl", f"falcon-512={toy_liboqs}", status=2)
+    assert "name falcon-padded-512" in done.stderr
 
 
 # It aborts unless OpenSSL's SHA-256 of nothing starts as it should.

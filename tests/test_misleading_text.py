@@ -13,7 +13,8 @@ from toy_kem import digest_by, plain, write
 from kemrig.core.workspace import Workspace
 from kemrig.primitives.sign import SIGN
 from kemrig.variants.catalog import Catalog
-from kemrig.variants.dropin import Request, layouts
+from kemrig.variants.dropin import layouts
+from kemrig.variants.dropin.request import Request
 from tools import liboqs, pqclean
 
 EARLY = """keccak_state state;

@@ -10,8 +10,7 @@ from support import needs
 
 from kemrig.core.errors import BuildError, UsageError
 from kemrig.primitives.sign import SIGN
-from kemrig.variants import dropin
-from kemrig.variants.dropin import interface
+from kemrig.variants.dropin import interface, recognition
 from kemrig.variants.dropin.layouts import liboqs_cmake
 
 SIZES = toy_sign.API.partition("int crypto_sign_keypair")[0]
@@ -195,4 +194,4 @@ def test_a_function_is_known_by_its_parameters():
 )
 def test_the_code_or_else_the_name_tells_the_primitive(tmp_path, scheme, text, expected):
     (tmp_path / "api.h").write_text(text)
-    assert dropin.primitive_of(tmp_path, scheme).name == expected
+    assert recognition.primitive_of(tmp_path, scheme).name == expected

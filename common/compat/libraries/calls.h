@@ -9,24 +9,39 @@ int kemrig_library_keypair(uint8_t *pk, uint8_t *sk)
     return LIBRARY_KEYPAIR(pk, sk);
 }
 
-#ifdef LIBRARY_SIGN
-IMPORT(int, LIBRARY_SIGN,
+/* Only liboqs's signatures come here, and its verify takes the message first. */
+#if defined(LIBRARY_SIGNATURE)
+IMPORT(int, LIBRARY_SIGNATURE, (uint8_t *, size_t *, const uint8_t *, size_t, const uint8_t *));
+IMPORT(int, LIBRARY_VERIFY, (const uint8_t *, size_t, const uint8_t *, size_t, const uint8_t *));
+
+int kemrig_library_signature(uint8_t *sig, size_t *siglen, const uint8_t *m, size_t mlen,
+                             const uint8_t *sk)
+{
+    return LIBRARY_SIGNATURE(sig, siglen, m, mlen, sk);
+}
+
+int kemrig_library_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
+                          const uint8_t *pk)
+{
+    return LIBRARY_VERIFY(m, mlen, sig, siglen, pk);
+}
+#elif defined(LIBRARY_SIGNATURE_CTX)
+IMPORT(int, LIBRARY_SIGNATURE_CTX,
        (uint8_t *, size_t *, const uint8_t *, size_t, const uint8_t *, size_t, const uint8_t *));
-IMPORT(int, LIBRARY_VERIFY,
+IMPORT(int, LIBRARY_VERIFY_CTX,
        (const uint8_t *, size_t, const uint8_t *, size_t, const uint8_t *, size_t,
         const uint8_t *));
 
 int kemrig_library_signature_ctx(uint8_t *sig, size_t *siglen, const uint8_t *m, size_t mlen,
                                  const uint8_t *ctx, size_t ctxlen, const uint8_t *sk)
 {
-    return LIBRARY_SIGN(sig, siglen, m, mlen, ctx, ctxlen, sk);
+    return LIBRARY_SIGNATURE_CTX(sig, siglen, m, mlen, ctx, ctxlen, sk);
 }
 
-/* Only liboqs comes here, and it takes the message first. */
 int kemrig_library_verify_ctx(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
                               const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
 {
-    return LIBRARY_VERIFY(m, mlen, sig, siglen, ctx, ctxlen, pk);
+    return LIBRARY_VERIFY_CTX(m, mlen, sig, siglen, ctx, ctxlen, pk);
 }
 #else
 IMPORT(int, LIBRARY_ENC, (uint8_t *, uint8_t *, const uint8_t *));

@@ -12,7 +12,8 @@
 #endif
 
 /* Each kind of library has a file that defines these four, or for a signature the first two
- * and kemrig_library_{signature,verify}_ctx. The first is not timed. */
+ * and kemrig_library_{signature,verify}, with _ctx if they take a context. The first is not
+ * timed. */
 void kemrig_library_prepare(void);
 int kemrig_library_keypair(uint8_t *pk, uint8_t *sk);
 int kemrig_library_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk);

@@ -4,7 +4,7 @@ from kemrig.checks.subject import Finding, NotApplicable, Subject
 from kemrig.emulator.cores.cortex_a72 import CORTEX_A72
 
 # By their glue: the libraries that ask the processor what it has.
-_CHOOSERS = {"liboqs": "liboqs", "openssl": "OpenSSL", "openssl_ml_dsa": "OpenSSL"}
+_CHOOSERS = {"liboqs": "liboqs", "openssl": "OpenSSL", "openssl_sign": "OpenSSL"}
 
 
 def instructions(subject: Subject) -> None:

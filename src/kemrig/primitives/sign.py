@@ -16,8 +16,20 @@ ML_DSA_SIZES: dict[str, Sizes] = {  # FIPS 204, table 2
     "ML-DSA-65": {"pk": 1952, "sk": 4032, "sig": 3309},
     "ML-DSA-87": {"pk": 2592, "sk": 4896, "sig": 4627},
 }
+SLH_DSA_SIZES: dict[str, Sizes] = {  # FIPS 205, table 2
+    f"SLH-DSA-{function}-{size}": {"pk": 2 * n, "sk": 4 * n, "sig": signature}
+    for function in ("SHA2", "SHAKE")
+    for size, n, signature in (
+        ("128s", 16, 7856),
+        ("128f", 16, 17088),
+        ("192s", 24, 16224),
+        ("192f", 24, 35664),
+        ("256s", 32, 29792),
+        ("256f", 32, 49856),
+    )
+}
 _SHORT_KEY = 64  # bytes. It is a hash, so signing builds trees or simulates parties.
-_SMALL_SPHINCS = (7856, 16224, 29792)  # the lengths of its `s` signatures: FIPS 205, table 2
+_SMALL_SPHINCS = [sizes["sig"] for name, sizes in SLH_DSA_SIZES.items() if name.endswith("s")]
 _SIGNED, _MESSAGE, _SIGNED_LENGTH, _MESSAGE_LENGTH = 2, 3, 4, 5  # the runner's buffers
 
 

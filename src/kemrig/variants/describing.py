@@ -9,7 +9,8 @@ from kemrig.core import git
 from kemrig.core.errors import BuildError
 from kemrig.core.values import Variant
 from kemrig.core.workspace import Workspace, plain_name, point, short_digest
-from kemrig.variants import dropin
+from kemrig.variants.dropin.preparing import mirror_of
+from kemrig.variants.dropin.request import Request
 from kemrig.variants.finding import Entry
 
 _MACRO_FLAG = re.compile(r"(?<!\S)(-[DU])\s*(\S+)")
@@ -72,7 +73,7 @@ class Describer:
             linked = build_tree / "external" / short_digest(entry.scheme, entry.directory) / name
             point(linked, entry.directory)
         else:
-            request = dropin.Request(
+            request = Request(
                 entry.path.resolve(),
                 entry.scheme,
                 self._family(entry),
@@ -83,7 +84,7 @@ class Describer:
                 compilers=self.compilers,
                 primitive=entry.primitive,
             )
-            linked = dropin.mirror_of(request).write(request.mirrors, name, entry.scheme)
+            linked = mirror_of(request).write(request.mirrors, name, entry.scheme)
         point(linked.parent / "scheme.mk", scheme_file)
         return str((linked / "Makefile").relative_to(build_tree))
 

@@ -14,7 +14,7 @@ from kemrig import primitives
 from kemrig.core.errors import UsageError
 from kemrig.core.workspace import Workspace
 from kemrig.primitives.primitive import Primitive
-from kemrig.variants import dropin
+from kemrig.variants.dropin import recognition
 from kemrig.variants.dropin.layouts.mupq_checkout import FETCH_SUBMODULES, Checkout, checkout_at
 from kemrig.variants.order import reading_order
 
@@ -138,7 +138,7 @@ def find_all(workspace: Workspace, impls: Iterable[str]) -> Found:
     given = []
     for entry in map(_given_entry, impls):
         if entry.scheme not in primitive_of:
-            primitive_of[entry.scheme] = dropin.primitive_of(entry.path, entry.scheme)
+            primitive_of[entry.scheme] = recognition.primitive_of(entry.path, entry.scheme)
         typed = replace(entry, primitive=primitive_of[entry.scheme])
         given.append(_add(found, typed, (parent.name for parent in entry.path.parents)))
     entries = sorted(found.values(), key=lambda e: reading_order(e.scheme, e.name))

@@ -8,16 +8,19 @@ from kemrig import primitives
 from kemrig.core.errors import BuildError
 from kemrig.primitives.primitive import Primitive
 from kemrig.variants.dropin import adapter
+from kemrig.variants.libraries.layout import primitives_offered
 
 _MOST_FILES = 200
 
 
 def primitive_of(path: Path, scheme: str) -> Primitive:
-    """By the directory above it, by the functions that it names most, or by the scheme's name.
+    """By a library's symbols, the directory above, the functions named most, or the scheme's name.
 
     The text is read raw, since no flags are known yet. A wrong guess cannot build: the sizes and
     functions that the runner asks for are then missing.
     """
+    if offered := primitives_offered(path, scheme):
+        return offered[0]
     known = primitives.PRIMITIVES.values()
     texts = []
     with contextlib.suppress(OSError, BuildError):  # staging it will say what is wrong

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kemrig.primitives.kem import KEM
-from kemrig.primitives.sign import ML_DSA_SIZES, SIGN
+from kemrig.primitives.sign import ML_DSA_SIZES, SIGN, SLH_DSA_SIZES
 from kemrig.variants.libraries.contents import Library
+from kemrig.variants.libraries.liboqs_headers import schemes_installed_with
 
 _OPENSSL_FUNCTIONS = {"EVP_PKEY_encapsulate", "EVP_PKEY_fromdata", "OSSL_PROVIDER_load_ex"}
 _OTHER_SCHEME = "90s|lightsaber|firesaber"  # as in kyber_768_90s and saber_lightsaber
@@ -14,6 +15,9 @@ _LIBOQS_INCLUDES = (
     "liboqs: includes its choice of code for the processor, and any heap that it uses"
 )
 _NIST_NAMES = ("keypair", "enc", "dec")
+_DETACHED = ("keypair", "signature", "verify")
+_DETACHED_IN_CONTEXT = ("keypair", "signature_ctx", "verify_ctx")
+_STANDARD_SIGNATURES = ML_DSA_SIZES | SLH_DSA_SIZES  # they alone take a context
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,20 @@ class Interface:
     glue: str  # a file of common/compat/libraries/, without its .c
     includes: str  # what a figure includes
     functions: Mapping[str, str] = field(default_factory=dict)  # by the glue's macro for each
-    sizes: Sequence[int] = ()  # of the primitive's buffers, if our reference does not give them
+    sizes: Mapping[str, int] = field(default_factory=dict)  # of the primitive's buffers, in order
+    forms: Sequence[str] = _NIST_NAMES  # the keys of the functions that the glue defines
 
     def is_for(self, scheme: str) -> bool:
         """Whole words of its name spell the scheme, however the two are punctuated."""
+        return self._spells(scheme, rf"($|_(?!{_OTHER_SCHEME}))")
+
+    def is_just(self, scheme: str) -> bool:
+        """It is neither an inner layer, nor a relative such as ml_dsa_44_extmu."""
+        return self._spells(scheme, "$") or self.name.endswith("crypto_kem")
+
+    def _spells(self, scheme: str, ending: str) -> bool:
         spelling = "[_-]?".join(re.findall("[a-z0-9]", scheme.lower()))
-        return bool(re.search(rf"(^|_){spelling}($|_(?!{_OTHER_SCHEME}))", self.name.lower()))
+        return bool(re.search(rf"(^|_){spelling}{ending}", self.name.lower()))
 
     @property
     def is_anonymous(self) -> bool:
@@ -36,14 +48,18 @@ class Interface:
 
 
 def _triples(
-    library: Library, pattern: str, suffixes: tuple[str, str, str]
-) -> Iterator[tuple[str, dict[str, str]]]:
+    library: Library, pattern: str, suffixes: Sequence[str]
+) -> Iterator[tuple[str, list[str]]]:
     """For each prefix that has all three functions: the pattern's group, and their names."""
     for symbol in sorted(library.defined):
         if found := re.fullmatch(pattern + suffixes[0], symbol, re.ASCII):
             names = [symbol.removesuffix(suffixes[0]) + suffix for suffix in suffixes]
             if library.defined.issuperset(names):
-                yield found[1], dict(zip(("KEYPAIR", "ENC", "DEC"), names, strict=True))
+                yield found[1], names
+
+
+def _by_macro(forms: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+    return dict(zip(map(str.upper, forms), names, strict=True))
 
 
 def _liboqs_hashes(library: Library) -> dict[str, str]:
@@ -53,24 +69,34 @@ def _liboqs_hashes(library: Library) -> dict[str, str]:
 
 
 def _liboqs(library: Library) -> Iterator[Interface]:
-    for name, functions in _triples(library, r"OQS_KEM_(\w+)_", ("keypair", "encaps", "decaps")):
-        yield Interface(name, "liboqs", _LIBOQS_INCLUDES, functions | _liboqs_hashes(library))
+    sizes = schemes_installed_with(library.path, KEM)
+    for name, names in _triples(library, r"OQS_KEM_(\w+)_", ("keypair", "encaps", "decaps")):
+        functions = _by_macro(_NIST_NAMES, names) | _liboqs_hashes(library)
+        yield Interface(name, "liboqs", _LIBOQS_INCLUDES, functions, sizes.get(name, {}))
 
 
-def _liboqs_ml_dsa(library: Library) -> Iterator[Interface]:
-    for name, sizes in ML_DSA_SIZES.items():
-        prefix = f"OQS_SIG_{name.lower().replace('-', '_')}"
-        functions = {"KEYPAIR": f"{prefix}_keypair"}
-        functions |= {each.upper(): f"{prefix}_{each}_with_ctx_str" for each in ("sign", "verify")}
-        if library.defined.issuperset(functions.values()):
-            functions |= _liboqs_hashes(library)
-            yield Interface(name, "liboqs", _LIBOQS_INCLUDES, functions, list(sizes.values()))
+def _liboqs_signatures(library: Library) -> Iterator[Interface]:
+    """Those that keep a state are left out."""
+    installed = schemes_installed_with(library.path, SIGN)
+    standards = {
+        name.lower().replace("-", "_"): each for name, each in _STANDARD_SIGNATURES.items()
+    }
+    for theirs, names in _triples(
+        library, r"OQS_SIG_(?!STFL)(\w+)_", ("keypair", "sign", "verify")
+    ):
+        name, forms = theirs.replace("slh_dsa_pure", "slh_dsa"), _DETACHED
+        in_context = [f"{each}_with_ctx_str" for each in names[1:]]
+        if name in standards and library.defined.issuperset(in_context):
+            names, forms = [names[0], *in_context], _DETACHED_IN_CONTEXT
+        functions = _by_macro(forms, names) | _liboqs_hashes(library)
+        sizes = standards.get(name) or installed.get(theirs, {})
+        yield Interface(name, "liboqs", _LIBOQS_INCLUDES, functions, sizes, forms)
 
 
 def _libntruprime(library: Library) -> Iterator[Interface]:
     includes = "libntruprime: includes the jump to the code that it chose for the processor"
-    for name, functions in _triples(library, r"ntruprime_kem_([a-z]+\d+)_", _NIST_NAMES):
-        yield Interface(name, "libntruprime", includes, functions)
+    for name, names in _triples(library, r"ntruprime_kem_([a-z]+\d+)_", _NIST_NAMES):
+        yield Interface(name, "libntruprime", includes, _by_macro(_NIST_NAMES, names))
 
 
 def _openssl(library: Library) -> Iterator[Interface]:
@@ -85,20 +111,21 @@ def _openssl(library: Library) -> Iterator[Interface]:
                 yield Interface(f"ML-KEM-{size}", "openssl", includes)
 
 
-def _openssl_ml_dsa(library: Library) -> Iterator[Interface]:
+def _openssl_signatures(library: Library) -> Iterator[Interface]:
     includes = (
         "OpenSSL's EVP, from bytes to bytes: every call makes and frees its key object, so sign "
-        "includes importing the secret key, from which OpenSSL computes the public one"
+        "includes importing the secret key, from which OpenSSL computes ML-DSA's public one"
     )
     if library.defined >= {*_OPENSSL_FUNCTIONS, "EVP_PKEY_sign_message_init"}:
-        for name, sizes in ML_DSA_SIZES.items():
-            if f"{name}:{name.replace('-', '')}".encode() in library.content:
-                yield Interface(name, "openssl_ml_dsa", includes, sizes=list(sizes.values()))
+        for name, sizes in _STANDARD_SIGNATURES.items():
+            if f"{name}:".encode() in library.content:
+                yield Interface(name, "openssl_sign", includes, {}, sizes, _DETACHED_IN_CONTEXT)
 
 
 def _nist(library: Library) -> Iterator[Interface]:
-    for prefix, functions in _triples(library, r"(\w+)_", _NIST_NAMES):
+    for prefix, names in _triples(library, r"(\w+)_", _NIST_NAMES):
         if "indcpa" not in prefix.lower() and "owcpa" not in prefix.lower():
+            functions = _by_macro(_NIST_NAMES, names)
             yield Interface(prefix, "nist", f"the library's {prefix}_* functions alone", functions)
 
 
@@ -107,7 +134,6 @@ class Glue:
     """What common/compat/libraries/ can call, for one primitive."""
 
     kinds: Sequence[Callable[[Library], Iterator[Interface]]]
-    functions: Sequence[str]  # the keys of those that it defines
     advice: str  # for a library of no such kind
 
     def interfaces_of(self, library: Library) -> list[Interface]:
@@ -119,14 +145,12 @@ GLUE = {
     KEM: Glue(
         # liboqs holds PQClean's functions too, but its users call its own.
         (_liboqs, _libntruprime, _openssl, _nist),
-        _NIST_NAMES,
         "give liboqs, libntruprime, the libcrypto of OpenSSL 3.5 or later, or a library that "
         "exports crypto_kem_keypair, crypto_kem_enc and crypto_kem_dec, under any prefix",
     ),
     SIGN: Glue(
-        (_liboqs_ml_dsa, _openssl_ml_dsa),
-        ("keypair", "signature_ctx", "verify_ctx"),
-        "for ML-DSA, give liboqs or the libcrypto of OpenSSL 3.5 or later; for others, the "
-        "source directory, or an adapter with LDLIBS, the sizes and the functions",
+        (_liboqs_signatures, _openssl_signatures),
+        "give liboqs, the libcrypto of OpenSSL 3.5 or later, the source directory, or an adapter "
+        "with LDLIBS, the sizes and the functions",
     ),
 }

@@ -21,13 +21,8 @@ def recognise(request: Request) -> Recipe | None:
         return None
     library = Library(request.path)
     interface = _interface_for(library, request.scheme, request.primitive)
-    sizes = list(map(str, interface.sizes)) or request.family.get("KAT_SIZES", "").split()
-    if not sizes:
-        raise UsageError(
-            f"{library.path} does not say how long the keys of {request.scheme} are, and kemrig "
-            "has no reference for that scheme",
-            "give its source directory",
-        )
+    _require_one_length(library, interface)
+    sizes = _sizes(library, interface, request)
     linked = library.linked_for([] if library.is_shared else interface.functions.values())
     _require_primitives(library, linked.needs)
 
@@ -48,7 +43,7 @@ def recognise(request: Request) -> Recipe | None:
         supplied=supplied,
         libraries=libraries,
         sizes=lengths,
-        functions={key: f"kemrig_library_{key}" for key in GLUE[request.primitive].functions},
+        functions={key: f"kemrig_library_{key}" for key in interface.forms},
         arch=[library.arch],
         primitives="own",
         notes=notes,
@@ -63,14 +58,23 @@ def recognise(request: Request) -> Recipe | None:
     )
 
 
+def primitives_offered(path: Path, scheme: str) -> list[Primitive]:
+    """Those under which the file has the scheme, if it is a library."""
+    if not is_library(path):
+        return []
+    library = Library(path)
+    return [
+        primitive
+        for primitive, glue in GLUE.items()
+        if any(interface.is_for(scheme) for interface in glue.interfaces_of(library))
+    ]
+
+
 def _interface_for(library: Library, scheme: str, primitive: Primitive) -> Interface:
     interfaces = GLUE[primitive].interfaces_of(library)
     fitting = [interface for interface in interfaces if interface.is_for(scheme)]
     fitting = fitting or [interface for interface in interfaces if interface.is_anonymous]
-    # The others are then its inner layers.
-    fitting = [
-        interface for interface in fitting if interface.name.endswith("crypto_kem")
-    ] or fitting
+    fitting = [interface for interface in fitting if interface.is_just(scheme)] or fitting
     if len(fitting) > 1:
         raise UsageError(
             f"{library.path} has {scheme} more than once: {_listed(fitting)}",
@@ -91,6 +95,27 @@ def _interface_for(library: Library, scheme: str, primitive: Primitive) -> Inter
 
 def _listed(interfaces: list[Interface]) -> str:
     return ", ".join(interface.name for interface in interfaces)
+
+
+def _require_one_length(library: Library, interface: Interface) -> None:
+    if varying := re.fullmatch(r"falcon_(\d+)", interface.name):
+        raise UsageError(
+            f"{library.path} cannot attach a signature of {interface.name} to its message, since "
+            "it has only detached ones, which vary in length",
+            f"name falcon-padded-{varying[1]}, or give the source directory",
+        )
+
+
+def _sizes(library: Library, interface: Interface, request: Request) -> list[str]:
+    sizes = request.family.get("KAT_SIZES", "").split() or list(map(str, interface.sizes.values()))
+    if not sizes:
+        headers = "keep liboqs's include/oqs/ beside the library's folder, as it installs it; or "
+        raise UsageError(
+            f"{library.path} does not say how long the keys of {request.scheme} are, and kemrig "
+            "has no reference for that scheme",
+            f"{headers if interface.glue == 'liboqs' else ''}give its source directory",
+        )
+    return sizes
 
 
 def _require_primitives(library: Library, needs: set[str]) -> None:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kemrig.core.errors import BuildError
-from kemrig.primitives import DEFAULT
 from kemrig.primitives.primitive import Primitive
 from kemrig.variants.dropin import interface
 from kemrig.variants.dropin.text import read
+from kemrig.variants.libraries.liboqs_headers import schemes_in
 
 _USE_THE_LIBRARY = "build liboqs, and name its liboqs.a in --impl"
 
@@ -42,20 +42,6 @@ def target_of(directory: Path, primitive: Primitive) -> Target:
         f"{directory} is not one implementation that {family / 'CMakeLists.txt'} builds",
         _USE_THE_LIBRARY,
     )
-
-
-def schemes_in(family: Path, primitive: Primitive = DEFAULT) -> dict[str, dict[str, int]]:
-    """The sizes of each, by liboqs's name for it."""
-    kind = family.parent.name  # kem or sig
-    header = "".join(map(read, sorted(family.glob(f"{kind}_*.h"))))
-    found = re.findall(rf"define OQS_{kind.upper()}_(\w+)_length_(\w+) (\d+)", header)
-    lengths = {(scheme, what): int(length) for scheme, what, length in found}
-    names = {buffer.macro: buffer.title.replace(" ", "_") for buffer in primitive.buffers.values()}
-    return {
-        scheme: {size: lengths[scheme, what] for size, what in names.items()}
-        for scheme, _ in lengths
-        if all((scheme, what) in lengths for what in names.values())
-    }
 
 
 def _interface(

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kemrig.core.errors import BuildError, unknown_name
-from kemrig.variants.dropin.layouts.liboqs_cmake import schemes_in
+from kemrig.primitives.kem import KEM
 from kemrig.variants.dropin.recipe import Part, Recipe
+from kemrig.variants.libraries.liboqs_headers import schemes_in
 
 # BIKE's vector code asks for these beside liboqs's own switches. A processor with AVX2 has PCLMUL.
 _BIKE_SWITCHES = """\
@@ -61,7 +62,7 @@ FAMILIES: dict[str, tuple[Callable[[Path, str], Recipe], set[str]]] = {
 
 def code_for(family: Path, scheme: str) -> tuple[Recipe, set[str]]:
     """The scheme's name chooses the parameter set: bikel1 and BIKE-L1 both mean bike_l1."""
-    sizes = schemes_in(family)
+    sizes = schemes_in(family, KEM)
     names = {_plain(name): name for name in sizes}
     name = names.get(_plain(scheme))
     if not name:

@@ -1,5 +1,11 @@
-/* ML-DSA through OpenSSL's EVP. */
-enum { SEED_BYTES = 32, HEDGE_BYTES = 32 };
+/* ML-DSA and SLH-DSA through OpenSSL's EVP. */
+#include "glue.h"
+
+#if LIBRARY_PUBLICKEYBYTES <= 64 /* SLH-DSA, whose public key is two hashes */
+enum { HEDGE_BYTES = LIBRARY_PUBLICKEYBYTES / 2, SEED_BYTES = 3 * HEDGE_BYTES };
+#else
+enum { HEDGE_BYTES = 32, SEED_BYTES = 32 };
+#endif
 #include "openssl.h"
 
 IMPORT(void *, EVP_SIGNATURE_fetch, (void *, const char *, const char *));
