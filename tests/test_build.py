@@ -11,7 +11,7 @@ pytestmark = needs("gcc")
 
 PAIR = "families/ntruprime/ref/rq_mul_pair.c"
 MINE = ("ntrulpr653", "--variant", "mine")
-CHECK = ("test", *MINE, "--check", "round-trip")
+CHECK = ("test", *MINE, "--check", "known-answers")
 
 
 def rewrite_in_the_past(path, old, new):
@@ -40,7 +40,7 @@ def mine(tmp_path):
 )
 def test_an_edit_rebuilds_whatever_the_dates_say(tmp_path, mine, file, old, new):
     rewrite_in_the_past(mine / file, old, new)
-    assert "FAILED round-trip" in kemrig(*CHECK, cwd=tmp_path, status=1).stdout
+    assert "FAILED known-answers" in kemrig(*CHECK, cwd=tmp_path, status=1).stdout
 
 
 def test_a_flag_rebuilds(tmp_path, mine):

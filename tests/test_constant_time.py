@@ -4,10 +4,10 @@ import re
 import shutil
 from platform import machine
 
-import in_process
 import pytest
 import toy_kem
-from support import ROOT, kemrig, needs
+from in_process import kemrig
+from support import ROOT, needs
 
 from kemrig.checks.lines import summary
 
@@ -76,7 +76,7 @@ static void mask"""
 )
 def test_a_public_seed_excuses_only_its_sampler(tmp_path, cell, keypair, status, wanted):
     toy_kem.write(tmp_path / "crypto_kem" / "toy" / "ref", sampling(keypair))
-    done = in_process.kemrig("test", "toy", *cell.split(), cwd=tmp_path, status=status)
+    done = kemrig("test", "toy", *cell.split(), cwd=tmp_path, status=status)
     assert wanted in done.stdout
 
 
@@ -88,7 +88,7 @@ def test_a_public_seed_excuses_only_its_sampler_s_divisions(tmp_path, more, stat
     files["kem.c"] = files["kem.c"].replace("taken = 1;", "taken = seed[8] / (seed[9] | 1);")
     toy_kem.write(tmp_path / "crypto_kem" / "toy" / "ref", files)
     arguments = ("test", "toy", "-p", "native", "--check", "divisions")
-    output = in_process.kemrig(*arguments, cwd=tmp_path, status=status).stdout
+    output = kemrig(*arguments, cwd=tmp_path, status=status).stdout
     assert ("a secret, in crypto_kem_keypair" if status else "passed: divisions") in output
 
 

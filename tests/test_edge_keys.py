@@ -5,7 +5,8 @@ import shutil
 
 import numpy as np
 import pytest
-from support import kemrig, mutated, needs, write_variant
+from in_process import kemrig
+from support import mutated, needs, write_variant
 
 from kemrig.checks.kem.edge import sntrup
 from tools import pqclean

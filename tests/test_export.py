@@ -9,7 +9,10 @@ import subprocess
 import pytest
 from support import ROOT, kemrig, mutated, needs, needs_avx2, needs_avx512, write_variant
 
-pytestmark = needs("gcc", "aarch64-linux-gnu-gcc", "qemu-aarch64")
+pytestmark = [
+    needs("gcc", "aarch64-linux-gnu-gcc", "qemu-aarch64"),
+    pytest.mark.xdist_group("export"),  # one worker makes each export, once
+]
 
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
 ONE_OF_EACH_FAMILY = ["ntrulpr653", "ml-kem-768", "saber", "ntruhps2048509"]

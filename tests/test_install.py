@@ -30,6 +30,12 @@ def snapshot(directory):
     return {path: path.stat().st_mtime_ns for path in directory.rglob("*")}
 
 
+def files_in(directory):
+    """Without what Make has built there."""
+    files = (path.relative_to(directory) for path in directory.rglob("*") if path.is_file())
+    return {file for file in files if "build" not in file.parts}
+
+
 @pytest.fixture(scope="module")
 def build_directory(tmp_path_factory):
     """Shared by the two installations, which saves compiling everything twice."""
@@ -77,8 +83,12 @@ def test_every_command_works_from_a_wheel(tmp_path, build_directory):
     origin = kemrig_commit()
     kemrig = Installation(tmp_path, next(tmp_path.glob("dist/*.whl")), build_directory)
 
-    table = kemrig("speed", "-i", "1")
-    assert len(re.findall(r"^neon-good-rader-bruun .*×", table, re.M)) == 2
+    for folder in ("common", "crypto_kem", "families", "mk"):
+        assert files_in(kemrig.package / "tree" / folder) == files_in(ROOT / folder)
+
+    quick = ["ntrulpr761", "--variant", "neon-truncated-rader", "-p", "emu-a72"]
+    table = kemrig("speed", *quick, "--variant", "ref", "-i", "1")
+    assert re.search(r"^neon-truncated-rader .*×", table, re.M)
     kemrig("new", "ntrulpr761", "mine", "--from", "ref")
     assert "mine" in kemrig("list")
     assert kemrig("sources").strip() == str(kemrig.package / "tree")
@@ -88,7 +98,6 @@ def test_every_command_works_from_a_wheel(tmp_path, build_directory):
     assert "pi4" not in platforms  # an example, whose address is not the user's
     assert f"Exported from kemrig at {origin}." in kemrig.exported_readme()
 
-    quick = ["ntrulpr761", "--variant", "neon-truncated-rader", "-p", "emu-a72"]
     assert "rq_mul_small" in kemrig("profile", *quick, "--operation", "keypair")
     assert "misprediction" in kemrig("model", "emu-a72")
     kemrig("bench", *quick, "-i", "1", "--nohashing", "--output", "run.json")

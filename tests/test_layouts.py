@@ -2,7 +2,8 @@
 
 import pytest
 import toy_kem
-from support import kemrig, needs, needs_avx2
+from in_process import kemrig
+from support import needs, needs_avx2
 from toy_kem import write
 
 from kemrig.core.errors import KemrigError

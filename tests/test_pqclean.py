@@ -1,17 +1,18 @@
 """PQClean's real code: as drop-ins, and as an oracle that shares no line with ours."""
 
 import pytest
-from support import ROOT, kemrig, needs, needs_avx2, needs_avx512
+from in_process import kemrig
+from support import ROOT, needs, needs_avx2, needs_avx512
 
 from tools import pqclean
 
 ANSWERS = ("round-trip", "known-answers", "reference", "rejection")
-# Hundreds of exchanges for the cheapest size of each algorithm. For the other sizes, known-answers
+# Hundreds of exchanges for the cheapest size of each algorithm. For all other code, known-answers
 # holds PQClean to the digests, rejection secrets included, that test_variants.py holds ours to.
 EXCHANGED = ("ml-kem-512", "kyber512", "lightsaber", "ntruhps2048509", "sntrup653", "ntrulpr653")
 
 
-def check(scheme, implementation, *arguments, checks=ANSWERS):
+def check(scheme, implementation, *arguments, checks=("known-answers",)):
     try:
         directory = pqclean.directory(scheme, implementation)
     except pqclean.Unavailable as error:

@@ -6,7 +6,8 @@ Those in data/ are what it wrote at commit 6f6c528. Never edit them: mend the tr
 import shutil
 
 import pytest
-from support import ROOT, kemrig
+from in_process import kemrig
+from support import ROOT
 
 RELEASED = ROOT / "tests" / "data" / "variants-6f6c528"
 
