@@ -123,7 +123,7 @@ OQS_HEADERS = {
 def toy_liboqs(tmp_path):
     """As Debian would install it."""
     kem = re.sub("_(enc|dec)", r"_\1aps", TOY).replace("PREFIX", "OQS_KEM_other")
-    names = ("toy_1", "toy_1_pkc", "falcon_512")
+    names = ("toy_1", "toy_2_pkc", "falcon_512")
     code = kem + "".join(OQS_SIGNATURE.replace("NAME", name) for name in names)
     code += "void OQS_init(void) {} void OQS_randombytes_custom_algorithm(void *draw) {}"
     write(tmp_path, OQS_HEADERS)
@@ -146,9 +146,15 @@ def test_liboqs_serves_any_scheme_that_its_headers_size(tmp_path, toy_liboqs, sc
 
 
 @needs("cc", "ar")
-def test_liboqs_cannot_attach_falcons_signatures(toy_liboqs):
-    done = kemrig("test", "--impl", f"falcon-512={toy_liboqs}", status=2)
-    assert "name falcon-padded-512" in done.stderr
+@pytest.mark.parametrize(
+    ("scheme", "message"),
+    [
+        ("falcon-512", "name falcon-padded-512"),
+        ("toy-2", "has other, falcon_512, toy_1, toy_2_pkc"),
+    ],
+)
+def test_liboqs_gives_no_relative_in_place_of_a_scheme(toy_liboqs, scheme, message):
+    assert message in kemrig("test", "--impl", f"{scheme}={toy_liboqs}", status=2).stderr
 
 
 # It aborts unless OpenSSL's SHA-256 of nothing starts as it should.

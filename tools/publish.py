@@ -19,7 +19,8 @@ from kemrig.core.errors import KemrigError, UsageError, unknown_name
 from kemrig.core.workspace import TREE, Workspace, write_atomically
 from kemrig.plan import Selection, planned
 from kemrig.runs import store
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 from tools import peers, pqclean, summary
 
 HEADLINE_PART = "a72-761"

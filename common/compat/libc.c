@@ -101,7 +101,8 @@ void explicit_bzero(void *memory, size_t length)
     memset(memory, 0, length);
 }
 
-int timingsafe_bcmp(const void *left, const void *right, size_t length)
+/* Weak, because glibc lacks it, and so portable code often brings its own. */
+__attribute__((weak)) int timingsafe_bcmp(const void *left, const void *right, size_t length)
 {
     const uint8_t *a = left, *b = right;
     unsigned difference = 0;

@@ -13,7 +13,8 @@ from kemrig.core.workspace import TREE
 from kemrig.exporting import answers, choice, directory, provenance, targets
 from kemrig.exporting.flatten import Flattener, Frame
 from kemrig.exporting.parts import Part, prepare
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__name__), keep_trailing_newline=True, trim_blocks=True

@@ -8,7 +8,8 @@ from kemrig.core.errors import UsageError
 from kemrig.exporting import targets
 from kemrig.exporting.parts import Part
 from kemrig.exporting.targets import Target
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 
 _KEM = """
 int @PREFIX@crypto_kem_keypair(uint8_t *pk, uint8_t *sk);

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from kemrig.building.compilers import ARMV7EM, m4_flags
 from kemrig.core.errors import UsageError, require_known
 from kemrig.core.values import Variant
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 
 # Armv8's optional extensions, as -march names them, and what each brings, as /proc/cpuinfo does.
 EXTENSIONS = {"aes": ("aes",), "sha3": ("sha3", "sha512")}

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from kemrig.building.build import build
 from kemrig.core.errors import BuildError, DoesNotFit, TargetError, UsageError
 from kemrig.plan.cells import Cell
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 
 
 def require_readable(entries: Mapping[Catalog, list[Entry]]) -> None:

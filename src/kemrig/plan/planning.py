@@ -26,8 +26,9 @@ from kemrig.plan.shards import Shard
 from kemrig.platforms.base import Platform
 from kemrig.platforms.ssh.board import BuildingBoard
 from kemrig.runs.store import Gap
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
 from kemrig.variants.dropin.layouts.mupq_checkout import checkout_at, checkout_holding
+from kemrig.variants.finding import Entry
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,8 @@ from kemrig.core.checkouts import Repository
 from kemrig.core.errors import UsageError, require_known
 from kemrig.core.workspace import TREE, Workspace, point, short_digest
 from kemrig.plan.selection import Selection
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 
 # What measures, as opposed to what is measured. It always comes from the kemrig that is running:
 # only that runner is sure to speak its protocol, and a change to the runner is no regression.

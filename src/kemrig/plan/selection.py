@@ -10,7 +10,8 @@ from kemrig.core.values import Config
 from kemrig.core.workspace import Workspace
 from kemrig.plan.cells import Cell
 from kemrig.platforms.base import Platform
-from kemrig.variants.catalog import Catalog, Entry
+from kemrig.variants.catalog import Catalog
+from kemrig.variants.finding import Entry
 
 LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz")
 OPT_NAMES = {"speed": "O3", "size": "Os", "debug": "O0"} | {name: name for name in LEVELS}

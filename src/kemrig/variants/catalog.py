@@ -9,8 +9,6 @@ from kemrig.variants.describing import Describer
 from kemrig.variants.finding import Entry, find_all
 from kemrig.variants.order import REFERENCE_NAMES
 
-__all__ = ["Catalog", "Entry"]
-
 
 class Catalog:
     def __init__(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from kemrig.core import user_files
 from kemrig.core.errors import UsageError
 
 MOST_BYTES = 64 << 20
@@ -64,14 +65,7 @@ def sha256(content: str | bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        cause = f"cannot read {path}: {error.strerror}"
-        raise UsageError(cause, "name a .rsp file or ACVP's JSON") from None
-    if len(content) > MOST_BYTES:
-        raise UsageError(f"{path} is over {MOST_BYTES >> 20} MiB", "keep fewer vectors in it")
+    content = user_files.read_bytes(path, MOST_BYTES, "a .rsp file or ACVP's JSON")
     if b"\0" in content:
         raise UsageError(f"{path} is not UTF-8 text", "unpack it, or save it as UTF-8")
     return content.decode("utf-8-sig", errors="replace")

@@ -18,6 +18,9 @@ _NIST_NAMES = ("keypair", "enc", "dec")
 _DETACHED = ("keypair", "signature", "verify")
 _DETACHED_IN_CONTEXT = ("keypair", "signature_ctx", "verify_ctx")
 _STANDARD_SIGNATURES = ML_DSA_SIZES | SLH_DSA_SIZES  # they alone take a context
+_STANDARD_IN_LIBOQS = {
+    name.lower().replace("-", "_"): sizes for name, sizes in _STANDARD_SIGNATURES.items()
+}
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,12 @@ class Interface:
     forms: Sequence[str] = _NIST_NAMES  # the keys of the functions that the glue defines
 
     def is_for(self, scheme: str) -> bool:
-        """Whole words of its name spell the scheme, however the two are punctuated."""
-        return self._spells(scheme, rf"($|_(?!{_OTHER_SCHEME}))")
+        """Whole words of its name spell the scheme, however the two are punctuated.
 
-    def is_just(self, scheme: str) -> bool:
-        """It is neither an inner layer, nor a relative such as ml_dsa_44_extmu."""
-        return self._spells(scheme, "$") or self.name.endswith("crypto_kem")
-
-    def _spells(self, scheme: str, ending: str) -> bool:
+        Only a prefix goes on after that. In liboqs, ov_Ip_pkc is another scheme than ov_Ip.
+        """
         spelling = "[_-]?".join(re.findall("[a-z0-9]", scheme.lower()))
+        ending = rf"($|_(?!{_OTHER_SCHEME}))" if self.glue == "nist" else "$"
         return bool(re.search(rf"(^|_){spelling}{ending}", self.name.lower()))
 
     @property
@@ -78,18 +78,14 @@ def _liboqs(library: Library) -> Iterator[Interface]:
 def _liboqs_signatures(library: Library) -> Iterator[Interface]:
     """Those that keep a state are left out."""
     installed = schemes_installed_with(library.path, SIGN)
-    standards = {
-        name.lower().replace("-", "_"): each for name, each in _STANDARD_SIGNATURES.items()
-    }
-    for theirs, names in _triples(
-        library, r"OQS_SIG_(?!STFL)(\w+)_", ("keypair", "sign", "verify")
-    ):
+    found = _triples(library, r"OQS_SIG_(?!STFL)(\w+)_", ("keypair", "sign", "verify"))
+    for theirs, names in found:
         name, forms = theirs.replace("slh_dsa_pure", "slh_dsa"), _DETACHED
         in_context = [f"{each}_with_ctx_str" for each in names[1:]]
-        if name in standards and library.defined.issuperset(in_context):
+        if name in _STANDARD_IN_LIBOQS and library.defined.issuperset(in_context):
             names, forms = [names[0], *in_context], _DETACHED_IN_CONTEXT
         functions = _by_macro(forms, names) | _liboqs_hashes(library)
-        sizes = standards.get(name) or installed.get(theirs, {})
+        sizes = _STANDARD_IN_LIBOQS.get(name) or installed.get(theirs, {})
         yield Interface(name, "liboqs", _LIBOQS_INCLUDES, functions, sizes, forms)
 
 

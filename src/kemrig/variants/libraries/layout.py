@@ -74,7 +74,8 @@ def _interface_for(library: Library, scheme: str, primitive: Primitive) -> Inter
     interfaces = GLUE[primitive].interfaces_of(library)
     fitting = [interface for interface in interfaces if interface.is_for(scheme)]
     fitting = fitting or [interface for interface in interfaces if interface.is_anonymous]
-    fitting = [interface for interface in fitting if interface.is_just(scheme)] or fitting
+    # The others are then its inner layers.
+    fitting = [each for each in fitting if each.name.endswith("crypto_kem")] or fitting
     if len(fitting) > 1:
         raise UsageError(
             f"{library.path} has {scheme} more than once: {_listed(fitting)}",
@@ -82,9 +83,9 @@ def _interface_for(library: Library, scheme: str, primitive: Primitive) -> Inter
         )
     if fitting:
         return fitting[0]
-    if interfaces:
+    if others := [each for glue in GLUE.values() for each in glue.interfaces_of(library)]:
         raise UsageError(
-            f"{library.path} has no {scheme}; it has {_listed(interfaces)}",
+            f"{library.path} has no {scheme}; it has {_listed(others)}",
             "name one of those schemes, or build the library with this one",
         )
     raise UsageError(
