@@ -131,6 +131,17 @@ def test_a_dead_definition_does_not_settle_a_parameter(tmp_path):
     assert "KYBER_90S=1" in recipe(tmp_path, directory, "kyber512-90s").definitions
 
 
+@pytest.mark.parametrize("header", ["crypto_kem.h", "crypto_kem_toy.h"])
+def test_only_code_that_reads_supercops_header_gets_its_flags(tmp_path, header):
+    def is_supercops(name, line):
+        directory = write(tmp_path / name, plain(**{"kem.c": line + toy_kem.KEM}))
+        return "SUPERCOP" in recipe(tmp_path, directory).facts
+
+    include = f'#include "{header}"\n'
+    assert is_supercops("live", include)
+    assert not is_supercops("dead", dead(include))
+
+
 def test_a_macro_may_put_apples_underscore_before_a_name(tmp_path):
     files = {
         "stir.S": "#define C(name) _##name\n.globl C(stir)\nC(stir): add w0, w0, w0\nret\n",

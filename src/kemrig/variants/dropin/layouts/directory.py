@@ -31,6 +31,7 @@ _PARAMETERS = {
     },
     "SABER_L": {"lightsaber": 2, "saber": 3, "firesaber": 4},
 }
+_SUPERCOPS = {"SUPERCOP": "1"}  # code that expects its flags
 
 
 def recognise_adapter(request: Request) -> Recipe | None:
@@ -69,10 +70,12 @@ def recipe(request: Request, given: Recipe | None = None) -> Recipe:
     if renamings := [text for text in _renamings(offered, answer) if text not in given.definitions]:
         return recipe(request, settled.joined(Recipe(definitions=renamings)))
     found = _narrowed(offered, given, answer, mirror).joined(beside_sources(given.libraries))
+    supercops_header = f"include/{primitive.directory}"  # or one named for the scheme
+    reads_supercops = any(place.startswith(supercops_header) for place in answer.reads)
     return replace(
         found,
         arch=found.arch or listed_architectures(typed.root),
-        facts={**meta.facts, **found.facts},
+        facts={**meta.facts, **(_SUPERCOPS if reads_supercops else {}), **found.facts},
     )
 
 
@@ -129,13 +132,13 @@ def _offered(
     schemes = [name for name in sorted(offer.missing) if re.fullmatch(rf"{common}_\w+\.h", name)]
     supplied |= {name: interface.supercop_scheme_header(name, primitive) for name in schemes}
     namespaced = "CRYPTO_NAMESPACE" not in settled and _wants_a_namespace(offer)
-    is_supercop = schemes or namespaced or f"{common}.h" in supplied
-    if is_supercop:
+    may_be_supercops = schemes or namespaced or f"{common}.h" in supplied
+    if may_be_supercops:
         definitions.append(f"KEMRIG_{common.upper()}")  # for namespace.h
     found = Recipe(
         definitions=definitions,
         includes=[offer.root],
-        forced_includes=["compat/supercop/namespace.h"] if is_supercop else [],
+        forced_includes=["compat/supercop/namespace.h"] if may_be_supercops else [],
         supplied=supplied,
         files=list(offer.texts),
         replaced={
@@ -143,7 +146,7 @@ def _offered(
             for path in offer.texts
             if path.name in provided.IMPOSED
         },
-        facts={"SUPERCOP": "1"} if is_supercop else {},
+        facts=_SUPERCOPS if namespaced else {},
     )
     return found.joined(given)
 
