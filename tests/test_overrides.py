@@ -1,6 +1,7 @@
 """-p emu-a72:NAME=NUMBER, and kemrig model."""
 
 import pytest
+import toy_kem
 from support import ROOT
 
 import kemrig
@@ -65,3 +66,15 @@ def test_every_listed_parameter_can_be_overridden(core):
     settings = ",".join(f"{row['parameter']}={row['most']}" for row in rows)
     (platform,) = chosen(f"{core.platform}:{settings}")
     assert platform.model.settings({}) != core.settings({})
+
+
+def test_a_32_bit_core_times_a_call_of_over_2_to_the_32_cycles(tmp_path, monkeypatch):
+    monkeypatch.setenv("KEMRIG_BUILD_DIR", str(ROOT / "build"))
+    monkeypatch.chdir(tmp_path)
+    refill = 255  # the most, so that few instructions take that long
+    turns, first = 2**32 // refill, "randombytes(message, 32);"
+    loop = f'int n = {turns}; __asm__ volatile("1: subs %0, #1; bne 1b" : "+l"(n) : : "cc");'
+    kem = toy_kem.KEM.replace(first, f"{first}\n#ifdef __thumb__\n{loop}\n#endif")
+    toy_kem.write(tmp_path / "crypto_kem/toy/ref", toy_kem.plain(**{"kem.c": kem}))
+    rows = kemrig.speed("toy", platforms=f"emu-m4:pipeline_refill={refill}", iterations=1)
+    assert rows.set_index("operation")["median"]["enc"] == pytest.approx(2**32, rel=0.03)

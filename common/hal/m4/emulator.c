@@ -75,10 +75,13 @@ int hal_open_counter(const char *name)
     return strcmp(name, "model") == 0 ? 0 : ENOENT;
 }
 
+/* This one answer takes two registers. */
 uint64_t hal_get_time(void)
 {
-    static uint64_t cycles;
-    return cycles += ask_emulator(HYPERCALL, MODEL_CYCLES, 0, 0, 0) - (uint32_t)cycles;
+    register uint32_t low __asm__("r0") = MODEL_CYCLES, high __asm__("r1");
+    register uint32_t number __asm__("r12") = HYPERCALL;
+    __asm__ volatile("svc #0" : "+r"(low), "=r"(high) : "r"(number) : "memory");
+    return (uint64_t)high << 32 | low;
 }
 
 #ifdef HAL_CHIP_GENERATOR

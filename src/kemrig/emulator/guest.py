@@ -64,6 +64,7 @@ class Guest:
             pc_register=isa.registers.pc,
             call_register=isa.registers.call,
             argument_register=isa.registers.arguments[0],
+            upper_register=isa.registers.arguments[1] if isa.bits == 32 else 0,
             it_register=isa.registers.it_state,
             permissions=address_of(space.permissions),
             memory_bytes=memory.SIZE,

@@ -71,7 +71,7 @@ class Tallies(ctypes.Structure):
 class Tracer(ctypes.Structure):
     _fields_ = (
         *_fields(c_void_p, "read_register write_register stop_engine"),
-        *_fields(c_int32, "pc_register call_register argument_register it_register"),
+        *_fields(c_int32, "pc_register call_register argument_register it_register upper_register"),
         ("permissions", c_void_p),
         *_fields(c_uint64, "memory_bytes denied_page"),
         *_fields(c_void_p, "code starts_function"),

@@ -47,6 +47,7 @@ struct tracer {
     int (*write_register)(void *engine, int id, const void *value);
     int (*stop_engine)(void *engine);
     int32_t pc_register, call_register, argument_register, it_register;
+    int32_t upper_register; /* for the top of a 64-bit result, or 0 if one register holds it all */
 
     const uint8_t *permissions; /* of each page */
     uint64_t memory_bytes, denied_page;
@@ -124,7 +125,10 @@ void on_exception(void *engine, uint32_t number, struct tracer *tracer)
     if (number == SUPERVISOR_CALL &&
         read_register(tracer, engine, tracer->call_register) == HYPERCALL &&
         read_register(tracer, engine, tracer->argument_register) == READ_CYCLES) {
-        tracer->write_register(engine, tracer->argument_register, &tracer->counters[CYCLES]);
+        uint64_t cycles = tracer->counters[CYCLES];
+        tracer->write_register(engine, tracer->argument_register, &cycles);
+        if (tracer->upper_register)
+            tracer->write_register(engine, tracer->upper_register, &(uint32_t){cycles >> 32});
         return;
     }
     tracer->stop_detail = number;

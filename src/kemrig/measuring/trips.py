@@ -68,7 +68,7 @@ class TripSampler(Sampler):
                 "shares": list(map(sum, zip(*(r["shares"] for r in own), strict=True))),
             }
             if reply.spans:
-                self._count_trips(operation, position, reply, records[operation.name])
+                self._count_trips(operation, position, reply)
         return records
 
     def _add_call(self, job: Job, operation: Operation, seed: int, position: int) -> None:
@@ -79,15 +79,10 @@ class TripSampler(Sampler):
         job.add("random cheap", len(self.runner.operations) * seed + position)
         counters.add_timing(job, operation, 0, 1, 1)
 
-    def _count_trips(self, operation: Operation, position: int, reply: Reply, own: Record) -> None:
+    def _count_trips(self, operation: Operation, position: int, reply: Reply) -> None:
         """Keeps the means of the emulator's counts, less the harness's own."""
         empty, *spans = reply.spans[MOST_PER_ROUND:-1]
         spans = spans[position :: len(self.runner.operations)][-len(self.trips) :]
-        # A 32-bit guest's readings wrap, and the emulator's own count does not.
-        own["values"] = [
-            reading + (round((span.cycles - reading) / 2**32) << 32)
-            for reading, span in zip(own["values"], spans, strict=True)
-        ]
         executed = self.executed.setdefault(operation.name, [])
         earlier = self.counted.get(operation.name, {}).get("multiply_floor", 0) * len(executed)
         executed += [span.instructions - empty.instructions for span in spans]

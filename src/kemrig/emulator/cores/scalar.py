@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 PARAMETERS = {
     "pipeline_refill": Parameter(0, 255, "extra cycles for a taken branch that needs no operand"),
     "load_after_store": Parameter(0, 255, "extra cycles for a load straight after a store"),
-    "slow_wait": Parameter(0, 255, "the same for a run of loads from slow RAM"),
+    "slow_wait": Parameter(0, 255, "the same for a load that enters or leaves slow RAM"),
     "slow_kib": Parameter(0, 8192, "KiB of slow RAM, which the buffers fill, and then the stack"),
 }
 
