@@ -13,6 +13,7 @@ from support import ROOT, kemrig
 from kemrig.reporting import contents, page, pqm4, text, tidy
 from kemrig.reporting.collection import Collection
 from kemrig.reporting.latex import document as latex
+from kemrig.reporting.layout import LNCS
 from kemrig.reporting.plots import standard as plots
 from kemrig.runs import store
 
@@ -209,6 +210,15 @@ def test_plots_are_written_in_three_formats_and_never_vary(tmp_path):
     again = plots.drawn(collection.rows(), collection.history, ("svg", "pdf", "png"))
     assert written == {f"{p.name}.{f}": data for p in again for f, data in p.files.items()}
     assert all(b"commit" in plot.files["svg"] for plot in again)
+
+
+def test_a_wide_spread_leaves_a_bar_s_figure_inside_its_panel():
+    names, trips = ("keypair", "sign", "verify"), [[100, 100, 100, 100, 100, 900, 900, 900]]
+    timings = [timing(name, trips, by_input=True) for name in names]
+    rows = rows_of(run(measurement(sizes={"pk": 1, "sk": 1, "sig": 1}, timings=timings)))
+    for panel in plots.KINDS["variants"](rows, {}, LNCS).figure.axes:
+        (figure,) = panel.texts
+        assert figure.xy[0] == 900 < 0.9 * panel.get_xlim()[1]
 
 
 @pytest.mark.parametrize("name", ["run.json", "run.bak", "figures.csv", "link.md"])

@@ -11,7 +11,7 @@ from kemrig.reporting.layout import Layout
 from kemrig.reporting.plots import canvas
 from kemrig.reporting.plots.canvas import LINE
 from kemrig.reporting.scale import Scale, brief, for_bars, for_points
-from kemrig.reporting.table import Line, Table, printable
+from kemrig.reporting.table import Line, Table, TableCell, printable
 from kemrig.runs.grouping import grouped
 
 MOST_AXES = 6  # blocks of lines; more than this share one axis
@@ -97,6 +97,14 @@ def _name(labels: Sequence[str]) -> str:
     return canvas.label(" ".join(labels))
 
 
+def _whisker(cell: TableCell) -> tuple[float, float] | None:
+    """Its quartiles, in the unit of its value."""
+    if not (cell.spread and cell.value and cell.figure and cell.figure.summary):
+        return None
+    factor, summary = cell.value / cell.figure.value, cell.figure.summary
+    return factor * summary.q1, factor * summary.q3
+
+
 def _draw(
     panel: Axes, lines: Sequence[Line], column: int, scale: Scale, length: float, em: float
 ) -> None:
@@ -104,9 +112,14 @@ def _draw(
     cells = {y: line.cells[column] for y, line in enumerate(lines)}
     values = {y: cell.value for y, cell in cells.items() if cell.value is not None}
     stretch = length / max(length - _VALUE, length / 2)
-    end = scale.high * stretch
+    whiskers = {
+        y: ends for y, v in values.items() if v <= scale.high and (ends := _whisker(cells[y]))
+    }
+    furthest = max([scale.high, *(q3 for _, q3 in whiskers.values())])
+    reach = min(furthest, 2 * scale.high)
+    end = reach * stretch
     if scale.logarithmic:
-        end = scale.low * (scale.high / scale.low) ** stretch
+        end = scale.low * (reach / scale.low) ** stretch
     canvas.set_axis(panel, "x", scale, end, min(5, max(2, int(length / 2.6))))
     panel.set_ylim(len(lines) - 0.5, -0.5)
     panel.tick_params(axis="y", length=0, pad=3)
@@ -119,17 +132,16 @@ def _draw(
         elif value <= scale.high:
             panel.barh(y, value, 0.72, color=colour)
         else:  # an arrow, which ends beyond every bar
-            tip = scale.high + (end - scale.high) / 6
+            tip = reach + (end - reach) / 6
             head = {
                 "head_width": 0.72,
-                "head_length": tip - scale.high,
+                "head_length": tip - reach,
                 "length_includes_head": True,
             }
             panel.arrow(0, y, tip, 0, width=0.2, color=colour, lw=0, **head)
-        summary = cell.figure.summary if cell.figure else None
-        if cell.spread and cell.figure and summary and value <= scale.high:
-            q1, tip = (q * value / cell.figure.value for q in (summary.q1, summary.q3))
-            tip = min(tip, end)
-            panel.plot([q1, tip], [y, y], color="black", lw=0.6, marker="|", ms=3, mew=0.6)
+        if y in whiskers:
+            q1, q3 = whiskers[y][0], min(whiskers[y][1], reach)
+            panel.plot([q1, q3], [y, y], color="black", lw=0.6, marker="|", ms=3, mew=0.6)
+            tip = max(value, q3)  # a mean may lie beyond the upper quartile
         offset = (3.5 if scale.logarithmic else 1.5, -0.5)
         panel.annotate(text, (tip, y), offset, textcoords="offset points", va="center", size=em - 1)
