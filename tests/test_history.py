@@ -85,3 +85,15 @@ def test_a_report_has_a_history_only_for_several_commits(tmp_path, form):
     paths = [saved(tmp_path / f"{n}.json", measurement(cycles=n * 1000), day=n) for n in (1, 2)]
     assert "(up 100.0" in kemrig.report(paths, format=form)
     assert "History" not in kemrig.report(paths[0], format=form)
+
+
+def test_a_signature_s_history_is_over_the_trips_that_every_commit_has():
+    def signing(*trips):
+        timings = [timing("sign", [list(trips)], by_input=True)]
+        return measurement(sizes={"pk": 1, "sk": 1, "sig": 1}, timings=timings)
+
+    # The last is a tenth slower than the one before, though their own means are equal.
+    commits = [signing(1000, 3000), signing(1000, 3000, 2400, 2400), signing(1100, 3300)]
+    lines = table_of([run(m, day=day) for day, m in enumerate(commits)]).lines
+    assert [line.cells[1].value for line in lines] == [2000, 2000, 2200]
+    assert "up 10.0%" in lines[2].cells[1].aside

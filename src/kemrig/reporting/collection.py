@@ -19,6 +19,8 @@ from kemrig.reporting.rows import (
     first_line,
     in_reading_order,
 )
+from kemrig.runs.grouping import grouped
+from kemrig.runs.same_inputs import on_shared_inputs
 from kemrig.runs.statistics import summarise
 from kemrig.runs.store import CallTree, Gap, Measurement, Run, Timing
 
@@ -62,6 +64,15 @@ def _breakages(run: Run) -> list[_Breakage]:
     return [_Breakage(gap, run.started, measured) for gap in gaps]
 
 
+def _average_alike(points: list[Point]) -> None:
+    """Takes each mean over the inputs that all points have, or it would move with their number."""
+    varying = [(point, t) for point in points for t in point.measurement.timings if t.by_input]
+    for name, pairs in grouped(varying, lambda pair: pair[1].operation).items():
+        shared = on_shared_inputs(*(timing for _, timing in pairs))
+        for (point, _), timing in zip(pairs, shared, strict=True):
+            point.medians[name] = summarise(timing).mean
+
+
 class Collection:
     """Takes runs one at a time, and keeps only each row's newest figures and its history."""
 
@@ -77,6 +88,8 @@ class Collection:
                 self._keep(identity, stamp, m)
                 if with_history and m.timings:
                     self._remember(identity, revision, stamp, m)
+        for points in self.history.values():
+            _average_alike(list(points.values()))
 
     def _keep(self, identity: Identity, stamp: Stamp, m: Measurement) -> None:
         """Aspect by aspect, so that a run with --nostack does not hide an earlier one's stack."""

@@ -44,7 +44,7 @@ def _code(m: Measurement) -> tuple[object, ...]:
 def _pairs(board: Measurement, model: Measurement) -> Iterator[Pair]:
     estimates = {timing.operation: timing for timing in model.timings}
     for timing in (each for each in board.timings if each.operation in estimates):
-        both = timing, estimates[timing.operation]
+        both = [timing, estimates[timing.operation]]
         if all(side.by_input for side in both):
             both = on_shared_inputs(*both)
         measured, estimated = (summarise(side).typical for side in both)

@@ -12,14 +12,13 @@ from kemrig.runs.statistics import by_input, margin_of_mean, net_rounds
 from kemrig.runs.store import Timing
 
 
-def on_shared_inputs(before: Timing, after: Timing) -> tuple[Timing, Timing]:
+def on_shared_inputs(*timings: Timing) -> list[Timing]:
     """Runs differ only in how far they go along one sequence of inputs."""
-    count = min(len(before.rounds[0]), len(after.rounds[0]))
-    old, new = (
-        side.model_copy(update={"rounds": [values[:count] for values in side.rounds]})
-        for side in (before, after)
-    )
-    return old, new
+    count = min(len(timing.rounds[0]) for timing in timings)
+    return [
+        timing.model_copy(update={"rounds": [values[:count] for values in timing.rounds]})
+        for timing in timings
+    ]
 
 
 def as_means(timing: Timing) -> Timing:
