@@ -112,11 +112,9 @@ def _draw(
     cells = {y: line.cells[column] for y, line in enumerate(lines)}
     values = {y: cell.value for y, cell in cells.items() if cell.value is not None}
     stretch = length / max(length - _VALUE, length / 2)
-    whiskers = {
-        y: ends for y, v in values.items() if v <= scale.high and (ends := _whisker(cells[y]))
-    }
-    furthest = max([scale.high, *(q3 for _, q3 in whiskers.values())])
-    reach = min(furthest, 2 * scale.high)
+    on_the_scale = (y for y, value in values.items() if value <= scale.high)
+    whiskers = {y: ends for y in on_the_scale if (ends := _whisker(cells[y]))}
+    reach = max([scale.high, *(q3 for _, q3 in whiskers.values())])
     end = reach * stretch
     if scale.logarithmic:
         end = scale.low * (reach / scale.low) ** stretch
@@ -140,7 +138,7 @@ def _draw(
             }
             panel.arrow(0, y, tip, 0, width=0.2, color=colour, lw=0, **head)
         if y in whiskers:
-            q1, q3 = whiskers[y][0], min(whiskers[y][1], reach)
+            q1, q3 = whiskers[y]
             panel.plot([q1, q3], [y, y], color="black", lw=0.6, marker="|", ms=3, mew=0.6)
             tip = max(value, q3)  # a mean may lie beyond the upper quartile
         offset = (3.5 if scale.logarithmic else 1.5, -0.5)
